@@ -1,0 +1,23 @@
+//! The half of Postern that knows no pixels: baked worlds, cells, collision, the camera and visibility.
+//!
+//! Programs depend on `postern`, which re-exports what they need from here. Nothing in this crate allocates.
+#![no_std]
+
+#[cfg(target_endian = "big")]
+compile_error!("baked files are little-endian and are read in place");
+
+mod baked;
+pub mod cell;
+pub mod fixed;
+pub mod format;
+mod level;
+mod light;
+pub mod model;
+pub mod sim;
+mod space;
+pub mod texture;
+
+pub use baked::{Baked, OpenError};
+pub use glam;
+pub use level::Level;
+pub use space::{Point, Viewpoint};

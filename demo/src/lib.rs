@@ -1,0 +1,2 @@
+//! The cottage demo.
+#![no_std]

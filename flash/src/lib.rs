@@ -1,0 +1,1 @@
+//! The boards, and building UF2 images for them.

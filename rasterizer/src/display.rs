@@ -1,0 +1,1 @@
+//! Bands as embedded-graphics targets, and frames sent to any such target.

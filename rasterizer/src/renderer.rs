@@ -1,0 +1,61 @@
+//! The storage for drawing, and the loop over lists and bands.
+
+use crate::{Band, Frame, FrameList, Settings, Stats};
+
+/// Draws whole pictures, one band at a time.
+///
+/// It holds a frame list of `WORDS` words, a band of `PIXELS` pixels, which must be at least a row, and `DEPTH`
+/// pixels of depth. With no depth it always draws as a painter.
+pub struct Renderer<const WORDS: usize = { FrameList::WORDS }, const PIXELS: usize = 3840, const DEPTH: usize = PIXELS>
+{
+    list: [u32; WORDS],
+    colour: [u16; PIXELS],
+    depth: [u16; DEPTH],
+}
+
+impl Renderer {
+    /// A renderer with the default capacities.
+    pub const fn new() -> Self {
+        Self::with_capacities()
+    }
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS, PIXELS, DEPTH> {
+    /// A renderer with the capacities of its type.
+    pub const fn with_capacities() -> Self {
+        const { assert!(DEPTH == 0 || DEPTH == PIXELS, "a band has depth for every pixel or for none") };
+        Self { list: [0; WORDS], colour: [0; PIXELS], depth: [0; DEPTH] }
+    }
+
+    /// Draws what `draw` describes, and hands each finished band to `show`, from the top down.
+    pub fn render<'a>(
+        &mut self,
+        settings: &Settings,
+        draw: impl Fn(&mut Frame<'_, 'a>),
+        mut show: impl FnMut(&mut Band),
+    ) -> Stats {
+        let settings = Settings { painter: settings.painter || DEPTH == 0, ..*settings };
+        let (mut stats, mut top) = (Stats::default(), 0);
+        while top < settings.height {
+            let list = FrameList::build(&mut self.list, &settings, top..settings.height, &draw);
+            stats.add(&list.stats());
+            while top < list.rows().end {
+                let mut band = Band::new(&settings, top..list.rows().end, &mut self.colour).with_depth(&mut self.depth);
+                if band.rows().is_empty() {
+                    stats.dropped += stats.polygons.max(1);
+                    return stats;
+                }
+                list.draw(&mut band);
+                top = band.rows().end;
+                show(&mut band);
+            }
+        }
+        stats
+    }
+}

@@ -1,0 +1,1 @@
+//! Ready-made games: walking a level, and orbiting a model.
