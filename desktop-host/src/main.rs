@@ -1,2 +1,0 @@
-//! The `postern` command.
-fn main() {}
