@@ -169,9 +169,8 @@ pub struct Pad {
 }
 
 impl Buttons {
-    /// The name and pin of each.
-    pub fn all(&self) -> impl Iterator<Item = (&'static str, u8)> + use<> {
-        let pad = self.pad.map(|pad| [("up", pad.up), ("down", pad.down), ("left", pad.left), ("right", pad.right)]);
-        [("a", self.a), ("b", self.b), ("x", self.x), ("y", self.y)].into_iter().chain(pad.into_iter().flatten())
+    /// The pins that steer. Without a pad, the lower two buttons turn and the upper two walk.
+    pub fn directions(&self) -> Pad {
+        self.pad.unwrap_or(Pad { up: self.x, down: self.a, left: self.b, right: self.y })
     }
 }

@@ -1,0 +1,19 @@
+MEMORY {
+  FLASH : ORIGIN = 0x10000000, LENGTH = _flash_size
+  RAM   : ORIGIN = 0x20000000, LENGTH = _ram_size + _ram_slack
+}
+_core0_stack = 24K;
+
+/* The boot ROM looks for this block in the first 4 KiB. */
+SECTIONS {
+  .start_block : ALIGN(4) { KEEP(*(.start_block)) } > FLASH
+} INSERT AFTER .vector_table;
+_stext = ALIGN(ADDR(.start_block) + SIZEOF(.start_block), 8);
+
+/* Start-up copies this to RAM with .data. */
+SECTIONS {
+  .hot : ALIGN(4) {
+    *(.text.*postern*)
+    . = ALIGN(4);
+  } > RAM AT > FLASH
+} INSERT AFTER .data;

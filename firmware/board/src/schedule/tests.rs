@@ -1,0 +1,109 @@
+extern crate std;
+
+use std::vec::Vec;
+
+use super::*;
+
+const HEIGHT: u16 = 61;
+
+/// Two cores and DMA, which finish their work in a random order.
+struct Machine {
+    schedule: Schedule<3>,
+    random: fastrand::Rng,
+    jobs: [Option<Job>; 2],
+    sending: Option<usize>,
+    clock: u32,
+    /// The ticks that the game has had, and those of the copy in each slot and the picture in each buffer.
+    ticks: u32,
+    slots: [u32; SLOTS],
+    buffers: [u32; 3],
+    /// The ticks and number of each row that was sent.
+    panel: Vec<(u32, u16)>,
+}
+
+impl Machine {
+    fn new(seed: u64) -> Self {
+        let (schedule, random) = (Schedule::new(HEIGHT, 8, 1000), fastrand::Rng::with_seed(seed));
+        let (jobs, panel) = ([None, None], Vec::new());
+        Self { schedule, random, jobs, sending: None, clock: 0, ticks: 0, slots: [0; 2], buffers: [0; 3], panel }
+    }
+
+    fn run(&mut self, changed: bool, animated: bool) -> usize {
+        let before = self.panel.len();
+        for _ in 0..5000 {
+            match self.random.usize(..4) {
+                core @ 0..2 => match self.jobs[core].take() {
+                    Some(job) => self.finish(job, changed, animated),
+                    None => self.jobs[core] = self.schedule.next(self.clock),
+                },
+                2 => self.clock += u32::from(self.random.u8(..8) == 0),
+                _ => self.sending.take().into_iter().for_each(|_| self.schedule.sent()),
+            }
+            if let Some((buffer, rows)) = self.schedule.send() {
+                assert_eq!(self.sending.replace(buffer), None);
+                self.panel.extend(rows.map(|row| (self.buffers[buffer], row)));
+            }
+            self.assert_no_conflict();
+        }
+        self.panel.len() - before
+    }
+
+    fn finish(&mut self, job: Job, changed: bool, animated: bool) {
+        match job {
+            Job::Fill { slot, ticks, is_animated } => {
+                self.ticks += ticks;
+                self.slots[slot] = self.ticks;
+                self.schedule.filled(slot, changed || is_animated);
+            }
+            Job::Build { slot, rows } => {
+                let end = if self.random.u8(..6) == 0 { self.random.u16(rows.clone()) + 1 } else { rows.end };
+                let animated = animated && rows.start == 0;
+                self.schedule.built(slot, end, &Stats { words: self.random.u32(..1000), animated, ..Stats::default() });
+            }
+            Job::Draw { slot, rows, buffer } => {
+                assert_ne!(self.sending, Some(buffer));
+                self.buffers[buffer] = self.slots[slot];
+                self.schedule.drawn(slot, rows, buffer);
+            }
+        }
+    }
+
+    fn assert_no_conflict(&self) {
+        let slot = |job: &Job| match *job {
+            Job::Fill { slot, .. } | Job::Build { slot, .. } | Job::Draw { slot, .. } => slot,
+        };
+        match &self.jobs {
+            [Some(Job::Fill { .. }), Some(Job::Fill { .. })] => panic!("both cores have the game"),
+            [Some(Job::Draw { buffer: one, .. }), Some(Job::Draw { buffer: other, .. })] => assert_ne!(one, other),
+            [Some(one), Some(other)] => assert_ne!(slot(one), slot(other)),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn the_panel_gets_whole_pictures_in_order_however_the_work_interleaves() {
+    for seed in 0..100 {
+        let mut machine = Machine::new(seed);
+        assert!(machine.run(true, false) > 10 * usize::from(HEIGHT));
+        let mut last = 0;
+        for picture in machine.panel.chunks(HEIGHT.into()) {
+            let ticks = picture[0].0;
+            assert!(ticks > last && picture.iter().zip(0..).all(|(&sent, row)| sent == (ticks, row)));
+            last = ticks;
+        }
+    }
+}
+
+#[test]
+fn a_still_game_is_drawn_only_while_something_in_view_is_animated() {
+    for seed in 0..20 {
+        let mut machine = Machine::new(seed);
+        machine.run(true, true);
+        assert!(machine.run(false, true) > 10 * usize::from(HEIGHT));
+        machine.run(false, false);
+        let ticks = machine.ticks;
+        assert_eq!(machine.run(false, false), 0);
+        assert!(machine.ticks > ticks && machine.panel.len().is_multiple_of(HEIGHT.into()));
+    }
+}
