@@ -7,6 +7,8 @@ use postern::{Baked, Controls, Frame, Game, Level, Movers};
 pub static FILE: &[u8] = &[];
 /// A baked file that holds only the model `player`.
 pub static CHARACTER: &[u8] = &[];
+/// The GLB file that [`CHARACTER`] is baked from.
+pub const CHARACTER_SOURCE: &[u8] = include_bytes!("../assets/models/player.glb");
 
 /// The demo.
 #[derive(Clone)]
