@@ -1,9 +1,116 @@
 //! Turns a scene into the records of a baked file.
+//!
+//! A level's faces become `piece`s, which are `merge`d, ordered and cut by the `tree`, `stitch`ed onto the vertex
+//! grid, given a `mapping` and a `light_map`, and written as a `forest` of draw trees.
 
+mod axes;
+mod boxes;
+mod cells;
+mod faces;
+mod forest;
+mod geometry;
+mod landscape;
+mod light_map;
+mod limit;
+mod mapping;
+mod merge;
+mod piece;
+mod props;
+mod stitch;
+mod texture;
+mod tree;
+mod weld;
+
+use postern_core::format::{LevelInfo, NONE, Vertex};
+
+use self::faces::Faces;
+use self::geometry::{Geometry, MAX_VERTICES};
+use self::piece::paint_of;
+use self::texture::Placed;
+use crate::light::Lighter;
+use crate::mesh::{self, ModelSource};
 use crate::options::Context;
-use crate::scene::Scene;
-use crate::{Error, Result};
+use crate::scene::{Face, LevelSource, Material, Scene};
+use crate::writer::{self, Writer};
+use crate::{Error, Result, collision};
 
-pub fn pack(_scene: Scene, context: &Context) -> Result<Vec<u8>> {
-    Err(Error::in_file(context.source, "scenes cannot be packed yet"))
+/// How far the world reaches from the origin on each axis, in metres.
+const REACH: f64 = 1024.0;
+
+pub fn pack(mut scene: Scene, context: &Context) -> Result<Vec<u8>> {
+    check(&scene, context)?;
+    let mut lit_level =
+        scene.level.take().map(|level| (Lighter::new(&scene.materials, &level, &scene.models, context), level));
+    if let Some((_, level)) = &mut lit_level {
+        let movers = level.entities.iter_mut().flat_map(|entity| &mut entity.faces);
+        axes::complete(level.faces.iter_mut().chain(movers), &mut scene.materials);
+    }
+
+    context.progress("Packing textures", 0.0);
+    let mut writer = Writer::new();
+    let used = used_materials(lit_level.as_ref().map(|(_, level)| level), &scene.models, scene.materials.len());
+    let textures = texture::write(&scene.materials, &used, &mut writer, context)?;
+    let indices: Vec<_> = textures.iter().map(|texture| texture.index).collect();
+    mesh::write_models(&scene.models, &indices, &mut writer, context)?;
+    if let Some((lighter, mut level)) = lit_level {
+        write_level(&mut level, &scene.materials, &textures, &lighter, &mut writer, context)?;
+        props::write(&level, &scene.models, &lighter, &mut writer);
+    }
+    Ok(writer.finish())
+}
+
+fn all_faces(level: &LevelSource) -> impl Iterator<Item = &Face> {
+    level.faces.iter().chain(level.entities.iter().flat_map(|entity| &entity.faces))
+}
+
+fn check(scene: &Scene, context: &Context) -> Result<()> {
+    let is_drawn = |level: &LevelSource| level.terrain.is_some() || all_faces(level).next().is_some();
+    if scene.models.is_empty() && !scene.level.as_ref().is_some_and(is_drawn) {
+        return Err(Error::in_file(context.source, "there is nothing to draw: it has no visible faces"));
+    }
+    let Some(level) = &scene.level else { return Ok(()) };
+    let mut corners = all_faces(level).flat_map(|face| &face.polygon.0);
+    if let Some(corner) = corners.find(|corner| !corner.is_finite() || corner.abs().max_element() > REACH) {
+        let cause = format!("a face reaches {corner:.1} m, and the world ends {REACH} m from the origin");
+        return Err(Error::in_file(context.source, cause));
+    }
+    limit::check(level.cells.len(), NONE.into(), "cells", context)
+}
+
+fn used_materials(level: Option<&LevelSource>, models: &[ModelSource], count: usize) -> Vec<bool> {
+    let mut used = vec![!models.is_empty(); count];
+    if let Some(level) = level {
+        let ground = level.terrain.iter().flat_map(|(terrain, _)| terrain.looks());
+        let paints = all_faces(level).map(|face| &face.look).chain(ground).filter_map(paint_of);
+        paints.map(|paint| paint.material).chain(level.sky).for_each(|material| used[material] = true);
+    }
+    used
+}
+
+/// Writes all of a level but its props, and leaves its cells numbered as they are in the file.
+fn write_level(
+    level: &mut LevelSource,
+    materials: &[Material],
+    textures: &[Placed],
+    lighter: &Lighter,
+    writer: &mut Writer,
+    context: &Context,
+) -> Result<()> {
+    let mut geometry = Geometry::default();
+    let faces = Faces { level, materials, textures, lighter, context }.write(&mut geometry, writer)?;
+    cells::renumber(level, &faces.cell_numbers);
+    let cell_root = cells::write(level, &faces.openings, &faces.bounds, &mut geometry, writer);
+    limit::check(writer.count::<Vertex>() as usize, MAX_VERTICES as usize, "vertices", context)?;
+    let [fog_start, fog_end] = level.fog.map_or([0; 2], |fog| [fog.start.floor() as u16, fog.end.ceil() as u16]);
+    writer.push(LevelInfo {
+        start: writer::point(level.start.0),
+        start_heading: level.start.1 as f32,
+        draw_root: faces.roots[0],
+        cell_root,
+        sky: level.sky.map_or(NONE, |material| textures[material].index),
+        fog_colour: level.fog.map_or(0, |fog| texture::rgb565(fog.colour, 1.0)),
+        fog_start,
+        fog_end,
+    });
+    collision::write(level, &faces.roots[1..], writer, context)
 }

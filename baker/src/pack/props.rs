@@ -1,0 +1,37 @@
+//! Writes the models that stand in a level.
+
+use glam::DVec3;
+use postern_core::format;
+
+use super::cells::locate;
+use super::light_map::light_level;
+use crate::light::Lighter;
+use crate::mesh::ModelSource;
+use crate::polygon::Aabb;
+use crate::scene::LevelSource;
+use crate::writer::{self, Writer};
+
+pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, writer: &mut Writer) {
+    if level.props.is_empty() {
+        return;
+    }
+    let shapes: Vec<_> = models.iter().map(ModelSource::triangles).collect();
+    for prop in &level.props {
+        let corners = shapes[prop.model].iter().flatten().chain([&DVec3::ZERO]);
+        let bounds = Aabb::around(corners.map(|&corner| prop.transform.transform_point3(corner))).grown(0.01);
+        let clear = bounds.grown(0.05);
+        let towards = |direction: DVec3| clear.centre() + direction * clear.size() / 2.0;
+        let sides = [DVec3::Z, DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y];
+        let places = [DVec3::ZERO].into_iter().chain(sides).map(towards);
+        let cell = places.filter_map(|place| locate(&level.cell_tree, place)).next().unwrap_or_default();
+        writer.push(format::Prop {
+            position: writer::point(prop.transform.translation),
+            axes: prop.transform.matrix3.as_mat3().to_cols_array_2d(),
+            bounds: writer::bounds(&bounds),
+            cell: cell as u16,
+            model: prop.model as u16,
+            light: light_level(lighter.sample_prop(clear, level.cells[cell].layer)),
+            reserved: [0; 3],
+        });
+    }
+}
