@@ -1,0 +1,79 @@
+//! The places where cells must part: at hint faces, and through the middle of doors.
+
+use super::brush::{Brush, BrushFace};
+use super::bsp::Wall;
+use super::bvh::Bvh;
+use super::csg::Brushes;
+use super::leaves::{Border, section};
+use super::planes::{self, PlanePool};
+use crate::polygon::{Aabb, ON_PLANE, Plane, Side};
+
+/// The part of a plane that lies in some brushes, or on them.
+pub struct Boundary {
+    plane: Plane,
+    brushes: Vec<Brush>,
+    /// The entity whose opaque brushes these are.
+    door: Option<usize>,
+}
+
+/// What a boundary makes of a border between leaves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Parting {
+    Free,
+    Hint,
+    /// The door of this entity hides it.
+    Door(usize),
+}
+
+impl Boundary {
+    pub fn hint(brush: &Brush, face: &BrushFace) -> Self {
+        Self { plane: planes::upright(&face.plane), brushes: vec![brush.clone()], door: None }
+    }
+
+    /// The plane half way through the thickness of the broadest of `brushes`.
+    pub fn through(brushes: Vec<Brush>, door: Option<usize>, pool: &mut PlanePool) -> Option<Self> {
+        let breadth = |brush: &Brush| brush.largest_face().polygon.area();
+        let broadest = brushes.iter().max_by(|a, b| breadth(a).total_cmp(&breadth(b)))?;
+        let BrushFace { plane, polygon, .. } = broadest.largest_face();
+        let corners = broadest.faces.iter().flat_map(|face| &face.polygon.0);
+        let depth = corners.map(|&corner| plane.distance(corner)).fold(0.0, f64::min);
+        let plane = pool.through(plane.normal, polygon.0[0] + plane.normal * depth / 2.0);
+        Some(Self { plane: planes::upright(&plane), brushes, door })
+    }
+
+    pub fn walls(&self) -> impl Iterator<Item = Wall> {
+        let cut = |brush: &Brush| section(&self.plane, brush.faces.iter().map(|face| &face.plane));
+        self.brushes.iter().filter_map(cut).map(|polygon| Wall { plane: self.plane, polygon, weight: 0.0 })
+    }
+}
+
+/// The parting of each of `borders`. A door parts only those that it hides, and only if it hides all that it touches.
+pub fn partings(borders: &[&Border], boundaries: &[Boundary]) -> Vec<Parting> {
+    let index = Bvh::new(borders.iter().map(|border| Aabb::around(border.polygon.0.iter().copied())));
+    let mut partings = vec![Parting::Free; borders.len()];
+    for boundary in boundaries {
+        let bounds = boundary.brushes.iter().fold(Aabb::EMPTY, |all, brush| all.union(&brush.bounds));
+        let mut touched = index.touching(&bounds.grown(ON_PLANE));
+        touched.retain(|&border| {
+            let Border { polygon, plane, .. } = borders[border];
+            polygon.side(&boundary.plane) == Side::On
+                && plane.normal.dot(boundary.plane.normal).abs() > 0.99
+                && boundary.brushes.iter().any(|brush| brush.overlap(polygon, plane.normal).is_some())
+        });
+        let brushes = Brushes::new(&boundary.brushes);
+        let is_hidden = |&border: &usize| {
+            brushes.carve(&borders[border].polygon, borders[border].plane.normal, |_, _| true).is_empty()
+        };
+        let parting = match boundary.door {
+            Some(door) if touched.iter().all(is_hidden) => Parting::Door(door),
+            Some(_) => continue,
+            None => Parting::Hint,
+        };
+        for border in touched {
+            if !matches!(partings[border], Parting::Door(_)) {
+                partings[border] = parting;
+            }
+        }
+    }
+    partings
+}
