@@ -1,6 +1,7 @@
 //! Writes what bodies collide with, and the entities.
 
 mod entities;
+mod ground;
 mod hull;
 mod movers;
 mod tree;
@@ -30,6 +31,9 @@ pub fn write(level: &LevelSource, draw_roots: &[u32], writer: &mut Writer, conte
     let reachable = level.solids.par_iter().filter(|solid| can_be_reached(solid, &level.cell_tree));
     hulls.par_extend(reachable.map(|solid| Hull::of(solid, kind(solid), NONE)));
     tree::write(hulls, writer).map_err(|cause| Error::in_file(context.source, cause))?;
+    if let Some((terrain, _)) = &level.terrain {
+        ground::write(terrain, writer).map_err(|cause| Error::in_file(context.source, cause))?;
+    }
     Ok(())
 }
 
