@@ -67,6 +67,12 @@ pub fn mul_q16(a: i32, b: u16) -> i32 {
     if NARROW { narrow_q16(a, b) } else { ((i64::from(a) * i64::from(b)) >> 16) as i32 }
 }
 
+/// `(a * b) >> 17`, which is one instruction on the Cortex-M33.
+#[inline(always)]
+pub fn mul_q17(a: i32, b: u16) -> i32 {
+    if NARROW { narrow_q16(a, b) >> 1 } else { mul_high(a, i32::from(b) << 15) }
+}
+
 #[inline(always)]
 fn narrow_q16(a: i32, b: u16) -> i32 {
     (a >> 16) * i32::from(b) + (((a as u32 & 0xffff) * u32::from(b)) >> 16) as i32
@@ -161,6 +167,7 @@ mod tests {
         for (a, b) in numbers() {
             assert_eq!(narrow_high(a, b), mul_high(a, b));
             assert_eq!(narrow_q16(a, b as u16), mul_q16(a, b as u16));
+            assert_eq!(narrow_q16(a, b as u16) >> 1, mul_q17(a, b as u16));
             assert_eq!(narrow_normalise(a as u32 >> (b & 31)), normalise(a as u32 >> (b & 31)));
             let (direction, point) = ([a as i16 / 2, b as i16 / 2, (a >> 17) as i16], [a, b, a ^ b]);
             assert_eq!(narrow_dot::<14>(direction, point), wide_dot::<14>(direction, point));

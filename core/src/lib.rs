@@ -8,11 +8,15 @@ compile_error!("baked files are little-endian and are read in place");
 
 mod baked;
 pub mod cell;
+pub mod clip;
 pub mod fixed;
+pub mod flood;
 pub mod format;
+pub mod frustum;
 mod level;
 mod light;
 pub mod model;
+pub mod order;
 pub mod sim;
 mod space;
 pub mod texture;

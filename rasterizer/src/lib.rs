@@ -2,14 +2,20 @@
 #![no_std]
 
 mod band;
+mod build;
 mod display;
+mod draw;
 mod frame;
 mod game;
 mod list;
 mod objects;
 mod probe;
+mod record;
 mod renderer;
+mod scan;
+mod screen;
 mod settings;
+mod stage;
 mod stencil;
 pub mod walk;
 

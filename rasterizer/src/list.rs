@@ -1,8 +1,10 @@
-//! The frame list.
-#![allow(unused_variables)]
+//! The frame list: all that shows in some rows of a picture, found once and then drawn in bands.
 
 use core::ops::Range;
 
+use crate::build::Builder;
+use crate::draw::{Canvas, Picture};
+use crate::screen::Rect;
 use crate::{Band, CellId, Frame, Sample, Settings};
 
 /// What went into a picture.
@@ -27,18 +29,32 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Adds the figures of another part of the same picture.
-    pub fn add(&mut self, part: &Self) {}
+    /// Adds the figures of another part of the same picture. Cells and portals are the most that any part had.
+    pub fn add(&mut self, part: &Self) {
+        *self = Self {
+            viewer_cell: part.viewer_cell,
+            cells: self.cells.max(part.cells),
+            portals: self.portals.max(part.portals),
+            polygons: self.polygons.saturating_add(part.polygons),
+            dropped: self.dropped.saturating_add(part.dropped),
+            parts: self.parts.saturating_add(part.parts),
+            words: self.words.max(part.words),
+            animated: self.animated || part.animated,
+        };
+    }
 }
+
+/// Records count their rows in a byte.
+const MAX_ROWS: u16 = 256;
 
 /// Everything that shows in some rows of a picture, ready to be drawn as bands, in any order and on any core.
 pub struct FrameList<'s, 'a> {
-    _marker: core::marker::PhantomData<(&'s (), &'a ())>,
-    rows: Range<u16>,
+    picture: Picture<'s, 'a>,
+    stats: Stats,
 }
 
 impl<'s, 'a> FrameList<'s, 'a> {
-    /// Words of storage that suit a picture of about 320 x 240.
+    /// Words of storage that suit a picture of about 320 x 240. Twice as many draw a large level faster.
     pub const WORDS: usize = 5120;
 
     /// Lists what `draw` puts in the first of `rows`: as many as `storage` has room for, at least 1 and at most 256.
@@ -49,26 +65,48 @@ impl<'s, 'a> FrameList<'s, 'a> {
         rows: Range<u16>,
         draw: impl FnOnce(&mut Frame<'_, 'a>),
     ) -> Self {
-        draw(&mut Frame { _marker: core::marker::PhantomData });
-        Self { _marker: core::marker::PhantomData, rows }
+        let end = rows.end.clamp(rows.start, rows.start.saturating_add(MAX_ROWS));
+        let area = Rect { left: 0, right: settings.width.into(), top: rows.start.into(), bottom: end.into() };
+        let mut frame = Frame(Builder::new(storage, *settings, area));
+        let sizes = 1..=Settings::MAX_SIZE;
+        let is_possible = sizes.contains(&settings.width)
+            && sizes.contains(&settings.height)
+            && rows.start < end
+            && end <= settings.height;
+        if is_possible {
+            draw(&mut frame);
+        }
+        let (picture, stats) = frame.0.finish();
+        Self { picture, stats: Stats { dropped: stats.dropped + u32::from(!is_possible && rows.start < end), ..stats } }
     }
+
     /// The rows that it covers.
     pub fn rows(&self) -> Range<u16> {
-        self.rows.clone()
+        self.picture.area.top as u16..self.picture.area.bottom as u16
     }
+
     /// What went into it.
     pub fn stats(&self) -> Stats {
-        Stats::default()
+        self.stats
     }
-    /// Draws every pixel of `band`, whose rows lie within this list's.
+
+    /// Draws every pixel of `band`, whose rows lie within this list's. Unless the list is a painter's, objects need
+    /// the band to have a depth buffer.
     pub fn draw(&self, band: &mut Band) {
-        let top = band.rows.start;
-        for (at, pixel) in band.colour.iter_mut().enumerate() {
-            *pixel = top.wrapping_mul(band.picture[0]).wrapping_add(at as u16);
-        }
+        self.draw_onto(band, None);
     }
+
     /// Draws `band`, and tells `probe` about each pixel.
     pub fn draw_probed(&self, band: &mut Band, probe: &mut dyn FnMut(Sample)) {
-        self.draw(band)
+        self.draw_onto(band, Some(probe));
+    }
+
+    fn draw_onto<'c>(&self, band: &'c mut Band, probe: Option<&'c mut dyn FnMut(Sample)>) {
+        let area =
+            Rect { left: 0, right: band.picture[0].into(), top: band.rows.start.into(), bottom: band.rows.end.into() };
+        if area.overlap(self.picture.area) == Some(area) && area.right == self.picture.area.right {
+            let depth = if self.picture.stage.settings.painter { &mut [] } else { &mut *band.depth };
+            self.picture.draw(&mut Canvas { area, colour: band.colour, depth, stencil: band.stencil, probe });
+        }
     }
 }

@@ -196,7 +196,7 @@ pub struct Bounds {
 /// A node of the tree that orders faces from near to far.
 ///
 /// The order is the child on the eye's side of the plane, then the node's faces as listed, then the other child.
-/// So the faces lie in the plane, or there are no children and none of them can hide one listed before it.
+/// The faces need not lie in the plane. A plane with a zero normal gives an order that is right from everywhere.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct DrawNode {
@@ -212,8 +212,8 @@ pub struct DrawNode {
     pub cells: [u16; 2],
     /// How many faces it has.
     pub face_count: u16,
-    /// If not 0, the node chooses instead of splitting: only the first child is drawn while the eye is within this
-    /// many metres of `bounds` on every axis, and only the second otherwise.
+    /// If not 0, its faces are a coarse stand-in for its children. Only the children are drawn while the eye is within
+    /// this many metres of `bounds` on every axis, and only the faces otherwise.
     pub detail_range: u16,
 }
 

@@ -1,0 +1,229 @@
+//! Drawing a band from a frame list: the solid faces first, each pixel once, and then all that lies over them.
+//!
+//! Moving things come after every interior, and test against the true depth of whatever owns the pixel.
+
+mod batch;
+mod exact;
+mod ink;
+mod occluders;
+mod pen;
+mod span;
+mod triangle;
+
+pub use ink::{Packing, tint_of};
+pub use pen::Canvas;
+
+use self::occluders::Occluders;
+use self::pen::{Pen, Source};
+use self::span::Spans;
+use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Surface, SurfaceParts, take};
+use crate::screen::Rect;
+use crate::stage::Stage;
+use crate::{Sample, Subject};
+
+/// A finished frame list.
+pub struct Picture<'s, 'a> {
+    pub records: &'s [u32],
+    pub order: &'s [Entry],
+    pub area: Rect,
+    pub stage: Stage<'a>,
+}
+
+impl Picture<'_, '_> {
+    pub fn draw(&self, canvas: &mut Canvas) {
+        let (top, bottom) = (canvas.area.top - self.area.top, canvas.area.bottom - self.area.top);
+        let entries = self.order.iter().filter(|entry| i32::from(entry.top) < bottom && i32::from(entry.last) >= top);
+        // Depth is worked out only where something will test it.
+        let tested = self.tested_in(entries.clone(), canvas.area);
+        if !self.stage.is_covered {
+            self.clear(canvas, tested);
+        }
+        for (_, head, rest) in record::records(self.records) {
+            if i32::from(head.top) < bottom && i32::from(head.last) >= top && head.kind() == Kind::Solid {
+                self.draw_solid(canvas, head, rest, tested);
+            }
+        }
+        if entries.clone().next().is_some() {
+            self.draw_over(canvas, entries, tested);
+        }
+    }
+
+    /// The pixels of `area` in which any of `entries` compares depths.
+    fn tested_in<'e>(&self, entries: impl Iterator<Item = &'e Entry>, area: Rect) -> Option<Rect> {
+        let rect_of = |entry: &Entry| {
+            let (head, mut rest) = record::record_at(self.records, entry.offset.into())?;
+            let is_cut_out = head.kind() == Kind::SeeThrough && take::<Surface>(&mut rest)?.flags & Surface::BLEND == 0;
+            (!is_cut_out).then(|| head.rect(self.area.top))
+        };
+        entries.filter_map(rect_of).fold(Rect::NOTHING, Rect::union).overlap(area)
+    }
+
+    #[inline(never)]
+    fn clear(&self, canvas: &mut Canvas, tested: Option<Rect>) {
+        ink::fill(canvas.colour, self.stage.background);
+        canvas.stencil.fill(self.stage.root_layer);
+        if let Some(tested) = tested {
+            for y in tested.top..tested.bottom {
+                let start = canvas.row_start(y);
+                ink::fill(
+                    canvas
+                        .depth
+                        .get_mut(start + tested.left as usize..start + tested.right as usize)
+                        .unwrap_or_default(),
+                    0,
+                );
+            }
+        }
+        if let Some(probe) = &mut canvas.probe {
+            let area = canvas.area;
+            for (x, y) in (area.top..area.bottom).flat_map(|y| (0..area.right).map(move |x| (x as u16, y as u16))) {
+                probe(Sample { x, y, depth: f32::INFINITY, subject: Subject::Nothing });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn spans<'p>(&'p self, head: &'p Head, rest: &'p [u32]) -> Option<Spans<'p>> {
+        Some(Spans { stage: &self.stage, head, parts: SurfaceParts::read(rest)?, first_row: self.area.top })
+    }
+
+    #[inline(never)]
+    fn draw_solid(&self, canvas: &mut Canvas, head: &Head, rest: &[u32], tested: Option<Rect>) {
+        let Some(spans) = self.spans(head, rest) else { return };
+        if spans.draw_solid(canvas).is_none() {
+            spans.draw_with_pen(canvas, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
+        }
+        if let Some(rect) =
+            tested.filter(|_| !canvas.depth.is_empty()).and_then(|tested| tested.overlap(head.rect(self.area.top)))
+        {
+            self.write_depth(canvas, &spans.parts, rect);
+        }
+        if !canvas.stencil.is_empty() {
+            for span in spans.parts.spans_in(canvas.area.top - self.area.top, canvas.area.bottom - self.area.top) {
+                let start = canvas.row_start(self.area.top + record::row_of(span));
+                canvas
+                    .stencil
+                    .get_mut(start + usize::from(span[0])..start + usize::from(span[1]))
+                    .unwrap_or_default()
+                    .fill(spans.parts.surface.layer);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn write_depth(&self, canvas: &mut Canvas, parts: &SurfaceParts, rect: Rect) {
+        let (surface, step) = (parts.surface, parts.surface.nearness.across);
+        let shift = (i32::from(surface.exponent) - self.stage.depth_bits + 4).clamp(0, 30);
+        for span in parts.spans_in(rect.top - self.area.top, rect.bottom - self.area.top) {
+            let (y, left, right) =
+                (self.area.top + record::row_of(span), rect.left.max(span[0].into()), rect.right.min(span[1].into()));
+            let start = canvas.row_start(y);
+            let Some(depths) = canvas.depth.get_mut(start + left as usize..start + right as usize) else { continue };
+            if surface.flags & Surface::SKY != 0 {
+                ink::fill(depths, 0);
+                continue;
+            }
+            // One step back, so that what lies flush with the face is drawn, and does not flicker.
+            let mut nearness = surface.nearness.at(left, y).wrapping_sub(1 << shift);
+            for depth in depths {
+                *depth = (nearness >> shift).clamp(0, 0xffff) as u16;
+                nearness = nearness.wrapping_add(step);
+            }
+        }
+    }
+
+    /// Draws the level's see-through faces and the objects.
+    #[inline(never)]
+    fn draw_over<'e>(
+        &self,
+        canvas: &mut Canvas,
+        entries: impl Iterator<Item = &'e Entry> + Clone,
+        tested: Option<Rect>,
+    ) {
+        let mut occluders = Occluders::all(self.records, self.area.top, &self.stage);
+        if let Some(tested) = tested.filter(|_| self.stage.settings.painter) {
+            occluders = occluders.narrowed(0, &Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED), tested, 0);
+        }
+        for entry in entries.clone() {
+            let Some((head, rest)) = record::record_at(self.records, entry.offset.into()) else { continue };
+            if head.kind() != Kind::SeeThrough {
+                self.draw_object(canvas, entry, &occluders, canvas.area);
+                continue;
+            }
+            let Some(spans) = self.spans(head, rest) else { continue };
+            let shared = tested.and_then(|tested| tested.overlap(head.rect(self.area.top)));
+            let depth_use =
+                if spans.parts.surface.flags & Surface::BLEND == 0 { Rules::DEPTH_WRITE } else { Rules::DEPTH_TEST };
+            spans.draw_with_pen(
+                canvas,
+                self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE | shared.map_or(0, |_| depth_use)), None),
+            );
+            if let Some(shared) = shared.filter(|_| self.stage.settings.painter) {
+                // It has been painted over every object, so those in front of it are painted again.
+                occluders.within = Some(spans.parts);
+                entries.clone().for_each(|entry| _ = self.draw_object(canvas, entry, &occluders, shared));
+                occluders.within = None;
+            }
+        }
+    }
+
+    /// Draws the object that `entry` names, if it reaches `area`.
+    #[inline(never)]
+    fn draw_object(&self, canvas: &mut Canvas, entry: &Entry, occluders: &Occluders, area: Rect) -> Option<()> {
+        let (head, mut rest) =
+            record::record_at(self.records, entry.offset.into()).filter(|(head, _)| head.kind() >= Kind::Loose)?;
+        let (rules, first_row, band): (&Rules, _, _) = (take(&mut rest)?, self.area.top, canvas.area);
+        let rect = Rect {
+            top: first_row + i32::from(entry.top),
+            bottom: first_row + i32::from(entry.last) + 1,
+            ..head.rect(first_row)
+        };
+        rect.overlap(area)?;
+        let needs_occluders = self.stage.settings.painter || rules.has(Rules::GATED);
+        let narrowed = |rect: Rect, depth: i32| {
+            Some(occluders.narrowed(entry.offset.into(), rules, rect.overlap(band)?, depth - 64))
+                .filter(|found| !found.hide_all())
+        };
+        if head.kind() == Kind::Loose {
+            let spans = self.spans(head, rest)?;
+            let surface = spans.parts.surface;
+            let occluders = if needs_occluders {
+                Some(narrowed(rect, self.stage.depth(surface.nearness.least_in(rect), surface.exponent))?)
+            } else {
+                None
+            };
+            spans.draw_with_pen(canvas, self.pen(head, *rules, occluders.as_ref()));
+            return Some(());
+        }
+        let parts = BatchParts::read(rest)?;
+        let index = (entry.key & Entry::WHOLE) as usize;
+        let triangles = parts.triangles.get(index..index + 1).unwrap_or(parts.triangles);
+        let occluders = if needs_occluders {
+            let (left, right, farthest) = parts.extent_of(triangles);
+            Some(narrowed(Rect { left, right, ..rect }, farthest)?)
+        } else {
+            None
+        };
+        let painter = batch::Painter::new(&self.stage, head, parts, first_row)?;
+        painter.draw(
+            canvas,
+            triangles,
+            Pen { effects: painter.effects(), ..self.pen(head, *rules, occluders.as_ref()) },
+        );
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pen<'p>(&self, head: &Head, rules: Rules, occluders: Option<&'p Occluders<'p>>) -> Pen<'p> {
+        Pen {
+            source: Source::Colour(0),
+            effects: 0,
+            rules,
+            fog_colour: self.stage.fog.colour,
+            occluders: occluders.filter(|occluders| !occluders.hide_nothing()),
+            subject: head.subject(),
+            surface: None,
+            depth_bits: self.stage.depth_bits,
+        }
+    }
+}
