@@ -1,0 +1,73 @@
+//! Gives polygons that lie in one plane the very same plane.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::polygon::{Plane, Polygon, Side};
+
+/// A plane's number, times 2, plus 1 if it is flipped.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlaneId(usize);
+
+impl PlaneId {
+    pub fn flipped(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    /// The same for both sides of a plane.
+    pub fn unsigned(self) -> Self {
+        Self(self.0 & !1)
+    }
+}
+
+#[derive(Default)]
+pub struct Planes {
+    planes: Vec<Plane>,
+    /// For each rough direction, the offsets in millimetres and the numbers of the planes that have it.
+    index: FxHashMap<[i32; 3], BTreeSet<(i64, usize)>>,
+}
+
+impl Planes {
+    pub fn get(&self, id: PlaneId) -> Plane {
+        let plane = self.planes[id.0 / 2];
+        if id == id.unsigned() { plane } else { plane.flipped() }
+    }
+
+    /// The planes of many polygons. The largest come first, as they give theirs most exactly.
+    pub fn of_all(&mut self, polygons: &[Polygon]) -> Vec<PlaneId> {
+        let mut order: Vec<_> = polygons.iter().map(Polygon::area).zip(0..).collect();
+        order.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ids = vec![PlaneId(0); polygons.len()];
+        order.into_iter().for_each(|(_, index)| ids[index] = self.of(&polygons[index]));
+        ids
+    }
+
+    pub fn of(&mut self, polygon: &Polygon) -> PlaneId {
+        let plane = Plane::through(polygon.area_vector().normalize_or(DVec3::Z), polygon.centre());
+        let known = self.find(plane, polygon).or_else(|| self.find(plane.flipped(), polygon).map(PlaneId::flipped));
+        known.unwrap_or_else(|| self.add(plane))
+    }
+
+    pub fn add(&mut self, plane: Plane) -> PlaneId {
+        self.index.entry(direction(plane)).or_default().insert((millimetres(plane), self.planes.len()));
+        self.planes.push(plane);
+        PlaneId(2 * (self.planes.len() - 1))
+    }
+
+    fn find(&self, plane: Plane, polygon: &Polygon) -> Option<PlaneId> {
+        // A slight error in the normal moves the offset more, the farther the polygon is from the origin.
+        let (offset, slack) = (millimetres(plane), 2 + polygon.centre().length() as i64);
+        let mut near = self.index.get(&direction(plane))?.range((offset - slack, 0)..(offset + slack, 0));
+        near.find(|&&(_, number)| polygon.side(&self.planes[number]) == Side::On).map(|it| PlaneId(2 * it.1))
+    }
+}
+
+fn direction(plane: Plane) -> [i32; 3] {
+    (plane.normal * 100.0).round().as_ivec3().to_array()
+}
+
+fn millimetres(plane: Plane) -> i64 {
+    (plane.offset * 1000.0) as i64
+}

@@ -1,0 +1,81 @@
+//! The portals that the author drew, and those that the level gets.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::flat;
+use super::planes::{PlaneId, Planes};
+use super::survey::Survey;
+use crate::mesh::document::Triangle;
+use crate::mesh::shells;
+use crate::polygon::{Aabb, Plane, Polygon};
+use crate::scene::Portal;
+
+/// A portal with more corners than this is replaced by a rectangle around it, which is quicker to clip.
+const MOST_CORNERS: usize = 8;
+
+/// One convex polygon for each piece of the portal objects, be it concave, two-sided or a thin box, with its node.
+pub fn drawn(triangles: &[Triangle]) -> Vec<(usize, Polygon)> {
+    let mut polygons = Vec::new();
+    for shell in shells::find(triangles) {
+        let members = || shell.members.iter().map(|&index| &triangles[index]);
+        let largest = members().map(Triangle::area_vector).max_by(|a, b| a.length().total_cmp(&b.length()));
+        let normal = largest.unwrap_or_default().normalize();
+        let points = || members().flat_map(Triangle::positions);
+        let depths = Aabb::around(points().map(|point| DVec3::splat(point.dot(normal))));
+        let outline = flat::hull(points(), &Plane { normal, offset: depths.centre().x });
+        if outline.0.len() >= 3 && depths.size().x < 2.0 * flat::width(&outline) {
+            polygons.push((triangles[shell.members[0]].node, outline));
+        } else {
+            polygons.extend(members().map(|triangle| (triangle.node, triangle.polygon())));
+        }
+    }
+    polygons
+}
+
+/// A portal over each group of gaps between two cells, whether the author drew one there or not.
+pub fn found(survey: &Survey, cells: &[Option<usize>], planes: &Planes) -> Vec<Portal> {
+    let mut gaps: BTreeMap<(PlaneId, [usize; 2]), Vec<&Polygon>> = BTreeMap::new();
+    for link in survey.links.iter().filter(|link| !link.gaps.is_empty()) {
+        if let [Some(front), Some(back)] = link.leaves.map(|leaf| cells[leaf])
+            && front != back
+        {
+            gaps.entry((link.plane, [front, back])).or_default().extend(&link.gaps);
+        }
+    }
+    let mut portals = Vec::new();
+    for ((plane, cells), gaps) in gaps {
+        let plane = planes.get(plane);
+        let outlines = touching_groups(&gaps).into_iter().map(|points| outline(points, &plane));
+        portals.extend(outlines.map(|polygon| Portal { polygon, plane, cells, door: None }));
+    }
+    portals
+}
+
+/// The corners of each group of polygons that touch.
+fn touching_groups(polygons: &[&Polygon]) -> Vec<Vec<DVec3>> {
+    let mut groups: Vec<(Aabb, Vec<DVec3>)> = Vec::new();
+    for polygon in polygons {
+        let (mut bounds, mut points) = (flat::bounds(polygon).grown(0.005), polygon.0.clone());
+        while let Some(index) = groups.iter().position(|(other, _)| other.touches(&bounds)) {
+            let (other, mut more) = groups.swap_remove(index);
+            more.append(&mut points);
+            (bounds, points) = (bounds.union(&other), more);
+        }
+        groups.push((bounds, points));
+    }
+    groups.into_iter().map(|(_, points)| points).collect()
+}
+
+fn outline(points: Vec<DVec3>, plane: &Plane) -> Polygon {
+    let hull = flat::hull(points, plane);
+    if hull.0.len() <= MOST_CORNERS {
+        return hull;
+    }
+    let across = DVec3::Z.cross(plane.normal).normalize_or(DVec3::X);
+    let up = plane.normal.cross(across);
+    let Aabb { min, max } = Aabb::around(hull.0.iter().map(|point| DVec3::new(point.dot(across), point.dot(up), 0.0)));
+    let corner = |(x, y)| across * x + up * y + plane.normal * plane.offset;
+    Polygon([(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(corner).to_vec())
+}
