@@ -140,6 +140,6 @@ fn holds_colours(grid: &Grid, piece: &Piece) -> bool {
         blend.abs_diff_eq(piece.colour_at(point), COLOUR_TOLERANCE)
     };
     let edges = piece.tints.iter().flat_map(|face| face.polygon.edges());
-    let points = edges.flat_map(|(a, b)| [0.0, 0.3, 0.5].map(|share| a.lerp(b, share)));
+    let points = edges.flat_map(|(a, b)| [0.0, 0.17, 0.37, 0.5].map(|share| a.lerp(b, share)));
     points.filter(|&point| piece.bounds.grown(1e-3).touches(&Aabb::around([point]))).all(is_held)
 }

@@ -17,6 +17,8 @@ mod merge;
 mod piece;
 mod props;
 mod stitch;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod tree;
 mod weld;
