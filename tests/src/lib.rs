@@ -1,3 +1,5 @@
 //! Helpers shared by the tests in `tests/`.
 
 pub mod maps;
+pub mod roam;
+pub mod walls;

@@ -7,7 +7,7 @@ mod movers;
 mod tree;
 mod triggers;
 
-pub use movers::door_leaders;
+pub use movers::{angles, door_leaders};
 use postern_core::format::{NONE, Solid};
 use rayon::prelude::*;
 

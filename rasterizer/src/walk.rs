@@ -1,1 +1,0 @@
-//! Ready-made games: walking a level, and orbiting a model.

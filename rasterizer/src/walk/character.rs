@@ -1,0 +1,58 @@
+//! The player as others see it.
+
+use core::f32::consts::FRAC_PI_2;
+
+use postern_core::Point;
+use postern_core::model::{Animation, Model};
+use postern_core::sim::{Body, Camera, Controls};
+
+use crate::{Frame, Instance};
+
+/// Radians that it turns by in a tick.
+const TURN: f32 = 0.2;
+/// It is hidden while the eye is within this many steps of the pivot on every axis: 0.45 m.
+const TOO_NEAR: u32 = Point::METRE as u32 * 45 / 100;
+const SHADOW_RADIUS: f32 = 0.4;
+
+#[derive(Clone, Copy, Default)]
+pub struct Character<'a> {
+    model: Option<Model<'a>>,
+    pub pose: Pose,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Pose {
+    pub heading: f32,
+    animation: Animation,
+}
+
+impl<'a> Character<'a> {
+    pub fn new(model: Option<Model<'a>>, heading: f32) -> Self {
+        Self { model, pose: Pose { heading, animation: Animation::default() } }
+    }
+
+    /// Turns it to where it is going, and plays the clip for what `body` is doing.
+    pub fn tick(&mut self, _body: &Body, camera: &Camera, controls: &Controls) {
+        let Controls { forward, strafe, .. } = *controls;
+        let mut goal = camera.heading();
+        if strafe != 0.0 {
+            // It backs away without turning round, so that it keeps facing where the camera does.
+            let aside = strafe / (strafe.abs() + forward.abs()) * FRAC_PI_2;
+            goal = Camera::wrapped(if forward < 0.0 { goal + aside } else { goal - aside });
+        }
+        let gap = Camera::wrapped(goal - self.pose.heading);
+        self.pose.heading =
+            if gap.abs() <= TURN { goal } else { Camera::wrapped(self.pose.heading + TURN.copysign(gap)) };
+    }
+
+    /// Draws it on `body`, unless `eye` is nearly inside it.
+    pub fn draw(&self, frame: &mut Frame<'_, 'a>, body: &Body, pivot: Point, eye: Point) {
+        if eye.minus(pivot).iter().all(|part| part.unsigned_abs() < TOO_NEAR) {
+            return;
+        }
+        frame.shadow(body.centre(), SHADOW_RADIUS);
+        if let Some(model) = &self.model {
+            frame.model(model, &Instance::at(body.feet()).facing(self.pose.heading).playing(self.pose.animation));
+        }
+    }
+}

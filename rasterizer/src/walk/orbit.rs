@@ -1,0 +1,133 @@
+//! The game of looking at a model from all sides.
+
+use postern_core::Viewpoint;
+use postern_core::glam::Vec3;
+use postern_core::model::{Animation, Model};
+use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND};
+
+use crate::{Frame, Game, Instance};
+
+const TICK: f32 = 1.0 / TICKS_PER_SECOND as f32;
+/// The radius in metres that a model is drawn at, so that a ring and a castle are equally within the renderer's range.
+const RADIUS: f32 = 2.0;
+
+/// Frames a model, circles it, and plays its clips. [`Controls::action`] goes on to the next clip.
+#[derive(Clone)]
+pub struct Orbit<'a> {
+    model: Model<'a>,
+    place: OrbitPlace,
+    animation: Animation,
+    aspect: f32,
+    fov: f32,
+    action_held: bool,
+    still: bool,
+}
+
+/// How a model is being looked at, apart from any model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OrbitPlace {
+    heading: f32,
+    pitch: f32,
+    /// The eye's distance, where 1 just frames the model.
+    distance: f32,
+    clip: usize,
+}
+
+impl<'a> Orbit<'a> {
+    /// The RGB565 colour behind the model.
+    pub const BACKGROUND: u16 = 7 << 11 | 16 << 5 | 10;
+
+    /// Looks at `model` from the front, a little above and to one side, and plays its first clip.
+    pub fn new(model: Model<'a>) -> Self {
+        let place = OrbitPlace { heading: 2.1, pitch: -0.35, distance: 1.0, clip: 0 };
+        let mut orbit = Self {
+            model,
+            place,
+            animation: Animation::default(),
+            aspect: 1.0,
+            fov: Viewpoint::FOV,
+            action_held: false,
+            still: false,
+        };
+        orbit.resume(place);
+        orbit
+    }
+
+    /// Frames the model for a picture whose width is `aspect` times its height.
+    pub fn with_aspect(self, aspect: f32) -> Self {
+        Self { aspect: if aspect < 1.0 { aspect.max(0.05) } else { 1.0 }, ..self }
+    }
+
+    /// Frames the model for a vertical field of view of `radians`.
+    pub fn with_fov(self, radians: f32) -> Self {
+        Self { fov: if radians > 0.02 { radians.min(2.6) } else { 0.02 }, ..self }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model<'a> {
+        &self.model
+    }
+
+    /// What it is playing.
+    pub fn animation(&self) -> &Animation {
+        &self.animation
+    }
+
+    /// Poses the model at once.
+    pub fn set_animation(&mut self, animation: Animation) {
+        (self.animation, self.still) = (animation, false);
+    }
+
+    /// The view and the clip, for [`Self::resume`].
+    pub fn place(&self) -> OrbitPlace {
+        self.place
+    }
+
+    /// Goes on from a place with an earlier bake of the model.
+    pub fn resume(&mut self, place: OrbitPlace) {
+        (self.place, self.still) = (place, false);
+    }
+
+    /// Where the picture is taken from.
+    pub fn viewpoint(&self) -> Viewpoint {
+        let ((north, east), (up, across)) = (libm::sincosf(self.place.heading), libm::sincosf(self.place.pitch));
+        let forward = Vec3::new(east * across, north * across, up);
+        // From this far, the sphere around the model touches the nearer edges of the picture.
+        let slope = libm::tanf(self.fov / 2.0) * self.aspect;
+        let info = self.model.info();
+        let framing = info.radius * self.scale() * libm::sqrtf(1.0 + slope * slope) / slope;
+        let eye = Vec3::from(info.centre) * self.scale() - forward * (framing * self.place.distance);
+        Viewpoint { eye: eye.into(), forward, fov: self.fov, cell: None }
+    }
+
+    /// Models of an everyday size are drawn as they are, so that depths are true.
+    fn scale(&self) -> f32 {
+        let radius = self.model.info().radius;
+        if (0.05..=50.0).contains(&radius) { 1.0 } else { RADIUS / radius }
+    }
+}
+
+impl<'a> Game<'a> for Orbit<'a> {
+    fn tick(&mut self, controls: Controls) {
+        let Controls { forward, strafe, turn, pitch, zoom, look, action, .. } = controls.clamped();
+        let (before, place) = ((self.place, self.animation), &mut self.place);
+        place.heading = Camera::wrapped(place.heading + (strafe - turn) * (Camera::TURN_RATE * TICK) - look[0]);
+        place.pitch = (place.pitch + pitch * (Camera::PITCH_RATE * TICK) + look[1]).clamp(-1.5, 1.5);
+        place.distance = (place.distance * (1.0 - (zoom + forward / 2.0) * 2.0 * TICK)).clamp(0.1, 8.0);
+        if action && !self.action_held {
+            self.place.clip += 1;
+        }
+        self.action_held = action;
+        self.still = before == (self.place, self.animation);
+    }
+
+    fn draw(&self, frame: &mut Frame<'_, 'a>) {
+        frame.look(self.viewpoint());
+        frame.set_background(Self::BACKGROUND);
+        frame.model(&self.model, &Instance::at(Vec3::ZERO).scaled(self.scale()).playing(self.animation));
+    }
+
+    fn is_still(&self) -> bool {
+        self.still
+    }
+}
