@@ -36,8 +36,8 @@ pub struct Cluster {
     pub uv_shift: u8,
     /// A set of the constants of this type.
     pub flags: u8,
-    /// Zero.
-    pub reserved: u16,
+    /// The joint that carries its sphere along in a pose.
+    pub joint: u16,
 }
 
 impl Cluster {
@@ -45,7 +45,7 @@ impl Cluster {
     pub const TWO_SIDED: u8 = 1;
     /// Its vertices have colours that are not all grey, in [`MeshVertex::tint`].
     pub const TINTED: u8 = 2;
-    /// A pose moves it, so its sphere and cone do not hold.
+    /// A pose moves it, so its cone does not hold, and its sphere is at [`Pose::centre`](crate::model::Pose::centre).
     pub const POSED: u8 = 4;
     /// Each triangle has one colour: the texel at its first corner.
     pub const PLAIN: u8 = 8;

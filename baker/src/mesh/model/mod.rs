@@ -80,6 +80,11 @@ impl ModelSource {
             centre: units.centre.as_vec3().to_array(),
             radius: (ball.radius + units.metres) as f32,
             facing: self.facing,
+            bounds: {
+                let it = super::document::bounds(&self.triangles);
+                [it.min, it.max].map(|corner| corner.as_vec3().to_array())
+            },
+            ..bytemuck::Zeroable::zeroed()
         };
         writer.push(info);
     }
@@ -101,7 +106,7 @@ fn write_patch(patch: &Patch, units: Units, textures: &[u16], writer: &mut Write
         triangle_count: triangles.len() as u8,
         uv_shift,
         flags: patch.flags,
-        reserved: 0,
+        joint: 0,
     }
 }
 
