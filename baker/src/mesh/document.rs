@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
 
+use super::clip::{Clip, Placement};
 use super::look::Surface;
 use crate::polygon::{Aabb, Polygon};
 use crate::scene::Lamp;
@@ -28,6 +29,7 @@ pub struct Document {
     pub nodes: Vec<Node>,
     pub triangles: Vec<Triangle>,
     pub surfaces: Vec<Surface>,
+    pub clips: Vec<Clip>,
     pub lamps: Vec<Lamp>,
     /// Whether it is a sprite, or has a skin or clips, so that it is no level unless its names say so.
     pub is_figure: bool,
@@ -39,6 +41,9 @@ pub struct Document {
 pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
+    /// Its place against its parent at rest, and the same in the parts that clips move.
+    pub local: DAffine3,
+    pub placement: Placement,
     /// Its place in the world in the pose that the triangles are in.
     pub bound: DAffine3,
     /// Nodes that have the same number here show the same mesh.
@@ -87,9 +92,35 @@ impl Document {
         Error::in_file(&self.path, cause)
     }
 
-    /// `node`, its parent, and so on up to the root.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    /// Puts the triangles in the rest pose for good.
+    pub fn settle(&mut self) -> Result<()> {
+        self.triangles = self.at_rest(&self.triangles);
+        self.rest_pose().into_iter().zip(&mut self.nodes).for_each(|(rest, node)| node.bound = rest);
+        self.check()
+    }
+
+    /// Moves triangles of this document from the pose that they are stored in to the rest pose.
+    pub fn at_rest(&self, triangles: &[Triangle]) -> Vec<Triangle> {
+        let change = |(rest, node): (DAffine3, &Node)| (rest != node.bound).then(|| rest * node.bound.inverse());
+        let changes: Vec<_> = self.rest_pose().into_iter().zip(&self.nodes).map(change).collect();
+        let moved = |vertex: Vertex| match vertex.shares().any(|(node, _)| changes[node].is_some()) {
+            true => vertex.moved(
+                vertex
+                    .shares()
+                    .map(|(node, share)| (changes[node].filter(DAffine3::is_finite).unwrap_or_default(), share)),
+            ),
+            false => vertex,
+        };
+        triangles.iter().map(|triangle| Triangle { corners: triangle.corners.map(moved), ..*triangle }).collect()
+    }
+
+    /// Each node's place in the world at rest.
+    fn rest_pose(&self) -> Vec<DAffine3> {
+        let mut pose: Vec<DAffine3> = Vec::new();
+        for node in &self.nodes {
+            pose.push(node.parent.map_or(node.local, |parent| pose[parent] * node.local));
+        }
+        pose
     }
 
     /// Refuses numbers that later stages cannot work with, and gives a normal to each vertex that has none.
@@ -146,20 +177,30 @@ impl Triangle {
         let [a, b, c] = self.positions();
         (b - a).cross(c - a) / 2.0
     }
-
-    /// Its other side.
-    pub fn reversed(mut self) -> Self {
-        self.corners.swap(1, 2);
-        self.corners.iter_mut().for_each(|corner| corner.normal = -corner.normal);
-        self
-    }
 }
 
 impl Vertex {
     /// A white vertex that moves with `node` alone.
     pub fn new(position: DVec3, node: usize) -> Self {
-        let weights = [(node as u16, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)];
-        Self { position, normal: Vec3::ZERO, uv: DVec2::ZERO, colour: Vec3::ONE, weights }
+        Self { position, normal: Vec3::ZERO, uv: DVec2::ZERO, colour: Vec3::ONE, weights: Self::carried_by(node) }
+    }
+
+    /// The weights of a vertex that moves with `node` alone.
+    pub fn carried_by(node: usize) -> [(u16, f32); 4] {
+        [(node as u16, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]
+    }
+
+    /// The weights that are not 0.
+    pub fn shares(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
+        self.weights.into_iter().filter(|&(_, share)| share > 0.0).map(|(node, share)| (node.into(), share.into()))
+    }
+
+    /// Moves it by a mix of transforms, whose shares add up to 1.
+    pub fn moved(self, mix: impl IntoIterator<Item = (DAffine3, f64)>) -> Self {
+        let add = |sum: DMat4, (transform, share): (DAffine3, f64)| sum + DMat4::from(transform) * share;
+        let transform = DAffine3::from_mat4(mix.into_iter().fold(DMat4::ZERO, add));
+        let normal = (transform.matrix3.inverse().transpose() * self.normal.as_dvec3()).normalize_or_zero();
+        Self { position: transform.transform_point3(self.position), normal: normal.as_vec3(), ..self }
     }
 }
 

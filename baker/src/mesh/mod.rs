@@ -3,8 +3,10 @@
 //! Each format has a reader that makes a `Document`. `look` turns its surfaces into materials, and then `model` or
 //! `level` turns its triangles into their part of a scene.
 
+mod clip;
 mod document;
 mod files;
+mod gltf;
 mod level;
 mod look;
 mod model;
@@ -44,6 +46,7 @@ pub fn read_model(path: &Path, materials: &mut Vec<Material>, context: &Context)
 fn open(path: &Path, context: &Context) -> Result<Document> {
     context.progress("reading meshes", 0.0);
     let mut document = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gltf" | "glb") => gltf::read(path, context)?,
         Some("obj") => obj::read(path, context)?,
         Some("png") => sprite::read(path, context)?,
         _ => return Err(Error::in_file(path, "unknown type of file: expected .map, .gltf, .glb, .obj or .png")),

@@ -52,6 +52,10 @@ pub fn judge(document: &Document) -> Kind {
 
 pub fn build(mut document: Document, scene: &mut Scene, context: &Context) -> Result<()> {
     context.progress("finding cells", 0.0);
+    if !document.clips.is_empty() {
+        context.warn(document.error("a level plays no clips, so its objects stay at rest"));
+    }
+    document.settle()?;
     let reaches_too_far = |it: &&Triangle| it.positions().iter().any(|point| point.abs().max_element() > WORLD_REACH);
     if let Some(triangle) = document.triangles.iter().find(reaches_too_far) {
         let name = &document.nodes[triangle.node].name;

@@ -39,7 +39,7 @@ pub fn take(
             let bounds = bounds(&triangles);
             let foot = bounds.centre().with_z(bounds.min.z);
             triangles.iter_mut().flat_map(|it| &mut it.corners).for_each(|corner| corner.position -= foot);
-            scene.models.push(ModelSource::still(node.name.clone(), triangles, materials, &mut scene.materials));
+            scene.models.push(ModelSource::still(&node.name, triangles, materials, &mut scene.materials));
             (scene.models.len() - 1, index, DAffine3::from_translation(foot))
         });
         let moved = if first == index { foot } else { node.bound * document.nodes[first].bound.inverse() * foot };

@@ -48,11 +48,16 @@ pub fn cut(triangles: &[Triangle], units: Units) -> Vec<Patch> {
             continue;
         }
         let tinted = triangle.corners.iter().any(|corner| !is_grey(corner.colour));
-        let flags = (u8::from(triangle.two_sided) * Cluster::TWO_SIDED) | (u8::from(tinted) * Cluster::TINTED);
+        let posed = triangle.corners.iter().flat_map(Vertex::shares).any(|(joint, _)| joint != 0);
+        let flags = (u8::from(triangle.two_sided) * Cluster::TWO_SIDED)
+            | (u8::from(tinted) * Cluster::TINTED)
+            | (u8::from(posed) * Cluster::POSED);
+        // Keeping to one joint keeps a cluster small in every pose.
+        let joint = triangle.corners.iter().map(|corner| corner.weights[0].0).min();
         let tile = (triangle.corners[0].uv / UV_TILE).round().as_ivec2().to_array();
-        groups.entry((triangle.look, flags, tile)).or_default().push(triangle);
+        groups.entry((triangle.look, flags, joint, tile)).or_default().push(triangle);
     }
-    groups.into_iter().flat_map(|((material, flags, _), group)| cut_group(&group, material, flags, units)).collect()
+    groups.into_iter().flat_map(|((material, flags, ..), group)| cut_group(&group, material, flags, units)).collect()
 }
 
 fn cut_group(triangles: &[&Triangle], material: usize, flags: u8, units: Units) -> Vec<Patch> {
@@ -79,7 +84,7 @@ fn cut_group(triangles: &[&Triangle], material: usize, flags: u8, units: Units) 
         &Positions { data: &data, count: vertices.len(), stride: size_of::<Vec3>() },
         CLUSTER_VERTICES,
         CLUSTER_TRIANGLES,
-        if flags & Cluster::TWO_SIDED == 0 { CONE_WEIGHT } else { 0.0 },
+        if flags & (Cluster::TWO_SIDED | Cluster::POSED) == 0 { CONE_WEIGHT } else { 0.0 },
     );
     let patch = |meshlet: &Meshlet| {
         let members = format::run(&members, meshlet.vertex_offset, meshlet.vertex_count);
@@ -102,10 +107,8 @@ impl Patch {
         (self.vertices.iter().map(|it| MeshVertex { uv: uv(it), ..record(it, units, self.flags) }).collect(), shift)
     }
 
-    /// A sphere around its vertices as they are, in model units.
-    pub fn ball(&self, units: Units) -> Ball {
-        let points: Vec<_> = self.vertices.iter().map(|vertex| Ball::point(units.of(vertex.position))).collect();
-        Ball::about(Ball::around(&points).centre.round(), &points)
+    pub fn is_posed(&self) -> bool {
+        self.flags & Cluster::POSED != 0
     }
 
     /// `Cluster::cone_axis` and `Cluster::cone_cutoff`.

@@ -1,56 +1,113 @@
-//! Turns a document into a model, and writes models' records.
+//! Turns a document into a model.
 
 mod ball;
 mod cluster;
+mod keys;
+mod records;
+mod rig;
 pub mod simplify;
+mod sway;
 
-use ball::Ball;
-use cluster::{Patch, Units};
 use glam::DVec3;
-use postern_core::format::{self, Cluster, ModelInfo};
+use postern_core::format::ModelInfo;
+use rig::Rig;
 
-use super::document::{Document, Triangle};
+use super::document::{Document, Triangle, Vertex};
 use super::{look, shells};
 use crate::Result;
 use crate::options::Context;
+use crate::polygon::Aabb;
 use crate::scene::Material;
 use crate::writer::Writer;
-
-/// How many model units the farthest vertex is from the centre: half of what fits, which leaves room for posing.
-const REACH: f64 = 16_000.0;
 
 pub struct ModelSource {
     name: String,
     facing: u32,
-    /// Their `look` is a material of the scene.
+    /// Their `look` is a material of the scene, and their weights are on the rig's joints.
     triangles: Vec<Triangle>,
+    at_rest: Vec<[DVec3; 3]>,
+    rig: Rig,
 }
 
 pub fn build(mut document: Document, scene: &mut Vec<Material>, context: &Context) -> Result<ModelSource> {
-    let mut triangles = std::mem::take(&mut document.triangles);
-    let materials = look::dress(&document.surfaces, &mut triangles);
+    choose_clips(&mut document, context)?;
+    if document.clips.is_empty() {
+        document.settle()?;
+    }
+    let (mut triangles, materials) = dress_within_budget(&mut document, context)?;
     shells::drop_insides(&mut triangles, &materials, f64::INFINITY);
-    let model = ModelSource::still(document.name, triangles, &materials, scene);
-    let _ = context;
-    Ok(ModelSource { facing: document.facing, ..model })
+    let at_rest = document.at_rest(&triangles).iter().map(Triangle::positions).collect();
+    let rig = Rig::new(&document, &mut triangles, context)?;
+    take_materials(&mut triangles, &materials, scene);
+    Ok(ModelSource { name: document.name, facing: document.facing, triangles, at_rest, rig })
+}
+
+/// Keeps the clips that the options name, in their order.
+fn choose_clips(document: &mut Document, context: &Context) -> Result<()> {
+    let Some(wanted) = &context.options.clips else { return Ok(()) };
+    let mut others = std::mem::take(&mut document.clips);
+    let names: Vec<_> = others.iter().map(|clip| clip.name.clone()).collect();
+    for name in wanted {
+        let exact = others.iter().position(|clip| clip.name == *name);
+        if let Some(at) = exact.or_else(|| others.iter().position(|clip| clip.name.eq_ignore_ascii_case(name))) {
+            document.clips.push(others.remove(at));
+        } else if !names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+            let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            let error = document.error(format!("there is no clip \"{name}\"; the file has {known}"));
+            // The list serves every model of a bake, so one that is only added need not have them all.
+            if document.path == context.source {
+                return Err(error);
+            } else if !names.is_empty() {
+                context.warn(error);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn dress_within_budget(document: &mut Document, context: &Context) -> Result<(Vec<Triangle>, Vec<Material>)> {
+    let whole = std::mem::take(&mut document.triangles);
+    let budget = context.options.triangles.unwrap_or(usize::MAX);
+    let mut target = budget;
+    loop {
+        let mut triangles =
+            if whole.len() > target { simplify::to_count(&whole, target, document) } else { whole.clone() };
+        if triangles.is_empty() {
+            return Err(document.error(format!("nothing is left of the model with only {budget} triangles")));
+        }
+        let undressed = triangles.len();
+        let materials = look::dress(&document.surfaces, &mut triangles);
+        if triangles.len() <= budget {
+            return Ok((triangles, materials));
+        }
+        // Baking a clamped texture has cut some triangles up.
+        target = undressed * budget / triangles.len();
+    }
+}
+
+/// Adds those of `materials` that the triangles use to the `scene`'s.
+fn take_materials(triangles: &mut [Triangle], materials: &[Material], scene: &mut Vec<Material>) {
+    let swatches = look::gather_swatches(materials, triangles);
+    look::adopt(&materials.iter().chain(&swatches).collect::<Vec<_>>(), triangles, scene);
 }
 
 impl ModelSource {
-    /// A model without joints, from dressed triangles. Adds those of its `materials` that it uses to the `scene`'s.
+    /// A model without joints, from triangles that are dressed in `materials`.
     pub(super) fn still(
-        name: String,
+        name: &str,
         mut triangles: Vec<Triangle>,
         materials: &[Material],
         scene: &mut Vec<Material>,
     ) -> Self {
-        let swatches = look::gather_swatches(materials, &mut triangles);
-        look::adopt(&materials.iter().chain(&swatches).collect::<Vec<_>>(), &mut triangles, scene);
-        Self { name, facing: ModelInfo::FIXED, triangles }
+        triangles.iter_mut().flat_map(|it| &mut it.corners).for_each(|corner| corner.weights = Vertex::carried_by(0));
+        take_materials(&mut triangles, materials, scene);
+        let at_rest = triangles.iter().map(Triangle::positions).collect();
+        Self { name: name.to_owned(), facing: ModelInfo::FIXED, triangles, at_rest, rig: Rig::default() }
     }
 
     /// Its triangles at rest, in metres from its origin.
     pub fn triangles(&self) -> Vec<[DVec3; 3]> {
-        self.triangles.iter().map(Triangle::positions).collect()
+        self.at_rest.clone()
     }
 
     /// The scene's materials that it uses.
@@ -65,53 +122,20 @@ impl ModelSource {
     pub fn is_sprite(&self) -> bool {
         self.facing != ModelInfo::FIXED
     }
-
-    fn write(&self, textures: &[u16], writer: &mut Writer) {
-        let points: Vec<_> = self.triangles.iter().flat_map(Triangle::positions).map(Ball::point).collect();
-        let ball = Ball::around(&points);
-        let units = Units { centre: ball.centre, metres: ball.radius / REACH };
-        let patches = cluster::cut(&self.triangles, units);
-        let clusters: Vec<_> = patches.iter().map(|patch| write_patch(patch, units, textures, writer)).collect();
-        let info = ModelInfo {
-            name: writer.text(&self.name),
-            first_cluster: writer.extend(&clusters),
-            cluster_count: clusters.len() as u32,
-            scale: units.metres as f32,
-            centre: units.centre.as_vec3().to_array(),
-            radius: (ball.radius + units.metres) as f32,
-            facing: self.facing,
-            bounds: {
-                let it = super::document::bounds(&self.triangles);
-                [it.min, it.max].map(|corner| corner.as_vec3().to_array())
-            },
-            ..bytemuck::Zeroable::zeroed()
-        };
-        writer.push(info);
-    }
-}
-
-fn write_patch(patch: &Patch, units: Units, textures: &[u16], writer: &mut Writer) -> Cluster {
-    let (vertices, uv_shift) = patch.records(units);
-    let triangles: Vec<_> = patch.triangles.iter().copied().map(format::Triangle::new).collect();
-    let (ball, (cone_axis, cone_cutoff)) = (patch.ball(units), patch.cone(units));
-    Cluster {
-        first_vertex: writer.extend(&vertices),
-        first_triangle: writer.extend(&triangles),
-        centre: ball.centre.as_i16vec3().to_array(),
-        radius: ball.radius.ceil() as u16,
-        cone_axis,
-        cone_cutoff,
-        texture: textures[patch.material],
-        vertex_count: vertices.len() as u8,
-        triangle_count: triangles.len() as u8,
-        uv_shift,
-        flags: patch.flags,
-        joint: 0,
-    }
 }
 
 /// Writes `models` in order. `textures` holds each material's index in the file.
-pub fn write_models(models: &[ModelSource], textures: &[u16], writer: &mut Writer, _context: &Context) -> Result<()> {
-    models.iter().for_each(|model| model.write(textures, writer));
+pub fn write_models(models: &[ModelSource], textures: &[u16], writer: &mut Writer, context: &Context) -> Result<()> {
+    for (index, model) in models.iter().enumerate() {
+        context.progress("packing models", index as f32 / models.len() as f32);
+        let Aabb { min, max } = Aabb::around(model.at_rest.as_flattened().iter().copied());
+        let info = ModelInfo {
+            name: writer.text(&model.name),
+            facing: model.facing,
+            bounds: [min, max].map(|corner| corner.as_vec3().to_array()),
+            ..records::write(&model.triangles, &model.rig, textures, writer)
+        };
+        writer.push(info);
+    }
     Ok(())
 }

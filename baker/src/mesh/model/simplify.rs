@@ -6,18 +6,22 @@ use glam::{DVec3, Vec3};
 use optimesh::simplifier::{self, Attributes, SimplifyTarget, VertexData};
 use rustc_hash::FxHashMap;
 
-use crate::mesh::document::{Triangle, Vertex, bounds};
+use crate::mesh::document::{Document, Triangle, Vertex, bounds};
 
 /// How much a change of normal counts against a move by the whole size of the model.
 const NORMAL_WEIGHT: f32 = 0.02;
-/// The same for a change of texture coordinates or colour.
+/// The same for a change of texture coordinates, colour or joints.
 const COLOUR_WEIGHT: f32 = 0.2;
+/// The numbers of a vertex besides its position.
+const ATTRIBUTES: usize = 11;
 
 /// At most `most` triangles that look like `triangles`. Their vertices are among the originals, so each keeps its
 /// weights and its place in its texture.
-pub fn to_count(triangles: &[Triangle], most: usize) -> Vec<Triangle> {
+pub fn to_count(triangles: &[Triangle], most: usize, document: &Document) -> Vec<Triangle> {
     let size = bounds(triangles).size().max_element();
-    let parts = parts(triangles);
+    let moves = f64::from(u8::from(!document.clips.is_empty()));
+    let pivots: Vec<_> = document.nodes.iter().map(|node| node.bound.translation * moves / size).collect();
+    let parts = parts(triangles, &pivots);
     let within = |error: f64| parts.iter().flat_map(|part| part.within(error, size)).collect::<Vec<_>>();
     // One bound on the error shares the triangles out among the parts.
     let (mut too_fine, mut enough, mut best) = (size * 1e-5, size * 4.0, Vec::new());
@@ -36,7 +40,7 @@ pub fn to_count(triangles: &[Triangle], most: usize) -> Vec<Triangle> {
 /// As few triangles as stay within `error` metres of the shape of `triangles`.
 pub fn shape(triangles: &[Triangle], error: f64) -> Vec<Triangle> {
     let bare = |triangle: &Triangle| Triangle::new(triangle.positions().map(|point| Vertex::new(point, 0)), 0, 0);
-    Part::new(&triangles.iter().map(bare).collect::<Vec<_>>(), &[]).within(error, 1.0)
+    Part::new(&triangles.iter().map(bare).collect::<Vec<_>>(), &[], &[DVec3::ZERO]).within(error, 1.0)
 }
 
 /// Triangles that are drawn alike, with shared vertices.
@@ -45,12 +49,12 @@ struct Part {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
     positions: Vec<f32>,
-    attributes: Vec<[f32; 8]>,
+    attributes: Vec<[f32; ATTRIBUTES]>,
     locks: Vec<u8>,
     size: f64,
 }
 
-fn parts(triangles: &[Triangle]) -> Vec<Part> {
+fn parts(triangles: &[Triangle], pivots: &[DVec3]) -> Vec<Part> {
     let mut groups: BTreeMap<_, Vec<Triangle>> = BTreeMap::new();
     let mut owners = FxHashMap::default();
     for triangle in triangles {
@@ -63,18 +67,21 @@ fn parts(triangles: &[Triangle]) -> Vec<Part> {
     let part = |group: &Vec<Triangle>| {
         let points = group.iter().flat_map(Triangle::positions);
         let shared: Vec<_> = points.filter(|&point| owners[&(group[0].node, bits(point))].is_none()).collect();
-        Part::new(group, &shared)
+        Part::new(group, &shared, pivots)
     };
     groups.values().map(part).collect()
 }
 
 impl Part {
     /// The `shared` points stay, so that no gap opens towards the other parts that have them.
-    fn new(triangles: &[Triangle], shared: &[DVec3]) -> Self {
+    fn new(triangles: &[Triangle], shared: &[DVec3], pivots: &[DVec3]) -> Self {
         let (mut vertices, mut attributes, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
         let mut index_of = |vertex: &Vertex| {
             let (normal, uv, colour) = (vertex.normal, vertex.uv.as_vec2(), vertex.colour);
-            let values = [normal.x, normal.y, normal.z, uv.x, uv.y, colour.x, colour.y, colour.z];
+            // The mean of its joints' pivots changes where the mesh bends, and so keeps triangles there.
+            let pivot = vertex.shares().map(|(node, share)| pivots[node] * share).sum::<DVec3>().as_vec3();
+            let values =
+                [normal.x, normal.y, normal.z, uv.x, uv.y, colour.x, colour.y, colour.z, pivot.x, pivot.y, pivot.z];
             *known.entry((bits(vertex.position), values.map(f32::to_bits))).or_insert_with(|| {
                 vertices.push(*vertex);
                 attributes.push(values);
@@ -102,7 +109,7 @@ impl Part {
     }
 
     fn within(&self, error: f64, model_size: f64) -> Vec<Triangle> {
-        let mut weights = [COLOUR_WEIGHT; 8];
+        let mut weights = [COLOUR_WEIGHT; ATTRIBUTES];
         weights[..3].fill(NORMAL_WEIGHT);
         let weights = weights.map(|weight| weight * (model_size / self.size) as f32);
         let mut kept = vec![0; self.indices.len()];
@@ -116,7 +123,7 @@ impl Part {
                 data: self.attributes.as_flattened(),
                 stride: 4 * weights.len(),
                 weights: &weights,
-                count: 8,
+                count: ATTRIBUTES,
             },
             Some(&self.locks),
             &SimplifyTarget { target_index_count: 0, target_error: error as f32, options },
