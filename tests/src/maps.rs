@@ -30,6 +30,8 @@ pub struct Brush {
     /// Three points of each face, clockwise from outside.
     faces: Vec<[IVec3; 3]>,
     texture: String,
+    /// The face that is a hint, if one is.
+    hint: Option<usize>,
 }
 
 impl Brush {
@@ -40,7 +42,7 @@ impl Brush {
             let (min, max) = (IVec3::from(min), IVec3::from(max));
             [[min, min + first, min + second], [max, max + second, max + first]]
         });
-        Self { faces: faces.collect(), texture: texture.into() }
+        Self { faces: faces.collect(), texture: texture.into(), hint: None }
     }
 
     /// What is left after cutting off all beyond the plane through `point` whose outward direction is `normal`.
@@ -89,6 +91,13 @@ impl Map {
     /// A doorway to the outdoors, plugged with a `portal` brush.
     pub fn opening(&mut self, min: [i32; 3], max: [i32; 3]) -> &mut Self {
         self.doorway(min, max).block(min, max, "portal")
+    }
+
+    /// A boundary between cells: a box that is flat along one axis.
+    pub fn hint(&mut self, min: [i32; 3], mut max: [i32; 3]) -> &mut Self {
+        let axis = (0..3).find(|&axis| min[axis] == max[axis]).expect("a hint is flat");
+        max[axis] += 1;
+        self.brush(Brush { hint: Some(2 * axis), ..Brush::block(min, max, "skip") })
     }
 
     /// A box of the world, which nothing is cut out of.
@@ -147,9 +156,10 @@ impl Map {
             }
             for brush in &entity.brushes {
                 text += "{\n";
-                for face in &brush.faces {
+                for (index, face) in brush.faces.iter().enumerate() {
+                    let texture = if brush.hint == Some(index) { "hint" } else { &brush.texture };
                     let points = face.map(|IVec3 { x, y, z }| format!("( {x} {y} {z} )")).join(" ");
-                    writeln!(text, "{points} {} 0 0 0 1 1", brush.texture).unwrap();
+                    writeln!(text, "{points} {texture} 0 0 0 1 1").unwrap();
                 }
                 text += "}\n";
             }

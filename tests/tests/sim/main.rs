@@ -1,0 +1,9 @@
+//! Cells, bodies, the camera, movers and terrain, on small levels of our own.
+
+mod body;
+mod camera;
+mod cells;
+mod hostile;
+mod levels;
+mod movers;
+mod terrain;
