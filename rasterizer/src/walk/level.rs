@@ -6,7 +6,7 @@ use postern_core::model::Model;
 use postern_core::sim::{Body, Camera, Controls, Movers, Stride};
 use postern_core::{Level, Point, Viewpoint};
 
-use super::character::Character;
+use super::character::{Character, Pose};
 use super::flight::Flight;
 use crate::{Frame, Game};
 
@@ -25,8 +25,12 @@ pub struct Walk<'a> {
     character: Character<'a>,
     flight: Option<Flight>,
     ticks: u32,
+    /// What the picture depended on after the last tick. A game may change it between ticks too.
+    shown: Option<Shown>,
     still: bool,
 }
+
+type Shown = (Point, Pose, Option<Flight>, Camera);
 
 /// Where a player is and how they are looking, apart from any level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,12 +49,12 @@ impl<'a> Walk<'a> {
         let (movers, body) = (Movers::at_start(&level), Body::new(&level, level.info().start));
         let camera = Camera::new(&level, &movers, &body, level.info().start_heading);
         let character = Character::new(level.file().model("player"), camera.heading());
-        Self { body, camera, movers, level, character, flight: None, ticks: 0, still: false }
+        Self { body, camera, movers, level, character, flight: None, ticks: 0, shown: None, still: false }
     }
 
     /// Shows the player as `model`, which plays its clips named `walk` and `jump`, and holds the start of `idle`.
     pub fn with_character(self, model: Model<'a>) -> Self {
-        Self { character: Character::new(Some(model), self.camera.heading()), ..self }
+        Self { character: Character::new(Some(model), self.camera.heading()), shown: None, ..self }
     }
 
     /// The level.
@@ -205,7 +209,7 @@ impl<'a> Walk<'a> {
 
 impl<'a> Game<'a> for Walk<'a> {
     fn tick(&mut self, controls: Controls) {
-        let (controls, before) = (controls.clamped(), (self.feet(), self.character.pose, self.flight));
+        let controls = controls.clamped();
         self.ticks = self.ticks.wrapping_add(1);
         self.camera.steer(&controls);
         self.movers.tick(&self.level, core::slice::from_mut(&mut self.body));
@@ -214,9 +218,9 @@ impl<'a> Game<'a> for Walk<'a> {
             None => self.walk(&controls),
         }
         self.movers.wait_for(&self.level, &self.body, &self.camera);
-        self.still = (self.is_flying() || self.camera.is_at_rest())
-            && self.movers.are_still()
-            && before == (self.feet(), self.character.pose, self.flight);
+        let shown = Some((self.feet(), self.character.pose, self.flight, self.camera.clone()));
+        self.still = self.movers.are_still() && self.shown == shown;
+        self.shown = shown;
     }
 
     fn draw(&self, frame: &mut Frame<'_, 'a>) {

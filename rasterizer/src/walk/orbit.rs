@@ -2,12 +2,14 @@
 
 use postern_core::Viewpoint;
 use postern_core::glam::Vec3;
-use postern_core::model::{Animation, Model};
+use postern_core::model::{Animation, Clip, Model};
 use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND};
 
 use crate::{Frame, Game, Instance};
 
 const TICK: f32 = 1.0 / TICKS_PER_SECOND as f32;
+/// Seconds that one clip takes to fade into the next.
+const FADE: f32 = 0.2;
 /// The radius in metres that a model is drawn at, so that a ring and a castle are equally within the renderer's range.
 const RADIUS: f32 = 2.0;
 
@@ -15,11 +17,16 @@ const RADIUS: f32 = 2.0;
 #[derive(Clone)]
 pub struct Orbit<'a> {
     model: Model<'a>,
+    /// The sphere around the model at rest.
+    centre: Vec3,
+    radius: f32,
     place: OrbitPlace,
     animation: Animation,
     aspect: f32,
     fov: f32,
     action_held: bool,
+    /// What the picture depended on after the last tick.
+    shown: Option<(OrbitPlace, Animation)>,
     still: bool,
 }
 
@@ -40,13 +47,18 @@ impl<'a> Orbit<'a> {
     /// Looks at `model` from the front, a little above and to one side, and plays its first clip.
     pub fn new(model: Model<'a>) -> Self {
         let place = OrbitPlace { heading: 2.1, pitch: -0.35, distance: 1.0, clip: 0 };
+        let [min, max] = model.bounds();
+        let (centre, radius) = (min.midpoint(max), (min.distance(max) / 2.0).max(1e-6));
         let mut orbit = Self {
             model,
+            centre,
+            radius,
             place,
             animation: Animation::default(),
             aspect: 1.0,
             fov: Viewpoint::FOV,
             action_held: false,
+            shown: None,
             still: false,
         };
         orbit.resume(place);
@@ -73,8 +85,15 @@ impl<'a> Orbit<'a> {
         &self.animation
     }
 
+    /// Fades to one of the model's clips, or to its rest pose.
+    pub fn play(&mut self, clip: Option<Clip>) {
+        self.place.clip = clip.map_or(self.model.clips().count(), |clip| clip.index());
+        self.animation.play(clip, FADE);
+    }
+
     /// Poses the model at once.
     pub fn set_animation(&mut self, animation: Animation) {
+        self.play(animation.clip());
         (self.animation, self.still) = (animation, false);
     }
 
@@ -85,6 +104,7 @@ impl<'a> Orbit<'a> {
 
     /// Goes on from a place with an earlier bake of the model.
     pub fn resume(&mut self, place: OrbitPlace) {
+        self.animation = self.model.clip_at(place.clip).map(Animation::looped).unwrap_or_default();
         (self.place, self.still) = (place, false);
     }
 
@@ -94,31 +114,30 @@ impl<'a> Orbit<'a> {
         let forward = Vec3::new(east * across, north * across, up);
         // From this far, the sphere around the model touches the nearer edges of the picture.
         let slope = libm::tanf(self.fov / 2.0) * self.aspect;
-        let info = self.model.info();
-        let framing = info.radius * self.scale() * libm::sqrtf(1.0 + slope * slope) / slope;
-        let eye = Vec3::from(info.centre) * self.scale() - forward * (framing * self.place.distance);
+        let framing = self.radius * self.scale() * libm::sqrtf(1.0 + slope * slope) / slope;
+        let eye = self.centre * self.scale() - forward * (framing * self.place.distance);
         Viewpoint { eye: eye.into(), forward, fov: self.fov, cell: None }
     }
 
     /// Models of an everyday size are drawn as they are, so that depths are true.
     fn scale(&self) -> f32 {
-        let radius = self.model.info().radius;
-        if (0.05..=50.0).contains(&radius) { 1.0 } else { RADIUS / radius }
+        if (0.05..=50.0).contains(&self.radius) { 1.0 } else { RADIUS / self.radius }
     }
 }
 
 impl<'a> Game<'a> for Orbit<'a> {
     fn tick(&mut self, controls: Controls) {
         let Controls { forward, strafe, turn, pitch, zoom, look, action, .. } = controls.clamped();
-        let (before, place) = ((self.place, self.animation), &mut self.place);
+        let place = &mut self.place;
         place.heading = Camera::wrapped(place.heading + (strafe - turn) * (Camera::TURN_RATE * TICK) - look[0]);
         place.pitch = (place.pitch + pitch * (Camera::PITCH_RATE * TICK) + look[1]).clamp(-1.5, 1.5);
         place.distance = (place.distance * (1.0 - (zoom + forward / 2.0) * 2.0 * TICK)).clamp(0.1, 8.0);
         if action && !self.action_held {
-            self.place.clip += 1;
+            self.play(self.model.clip_at(self.place.clip + 1).or(self.model.clip_at(0)));
         }
         self.action_held = action;
-        self.still = before == (self.place, self.animation);
+        self.animation.tick();
+        self.still = self.shown.replace((self.place, self.animation)) == self.shown;
     }
 
     fn draw(&self, frame: &mut Frame<'_, 'a>) {

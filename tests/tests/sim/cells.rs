@@ -84,6 +84,7 @@ fn an_eye_at_rest_on_a_portal_keeps_the_players_cell() {
             walk.put(walk.feet().plus([plane.0[0] + steps - walk.eye().0[0], 0, 0]), heading);
             let view = walk.viewpoint();
             assert_eq!((view.eye.0[0], view.cell), (plane.0[0] + steps, walk.player_cell()));
+            hold(&mut walk, IDLE, 2);
             watch(&mut walk, IDLE, 20, |walk| assert!(walk.viewpoint() == view && walk.is_still()));
         }
     }
