@@ -19,6 +19,12 @@ pub enum Task {
     Crowd,
     /// Draws [`Case::CROWD`] particles.
     Particles,
+    /// Walks on from the pose, and measures each two ticks.
+    Walk,
+    /// Draws the demo at even steps along its tour. It takes no poses.
+    Tour,
+    /// Measures each two ticks of that tour.
+    TourTicks,
     /// Opens the file.
     Open,
 }
@@ -37,6 +43,8 @@ pub struct Case {
     pub painter: bool,
     /// Whether the frame list is a level's, for 96 KiB in all, and not the default.
     pub long_list: bool,
+    /// Whether each band is sent to an embedded-graphics `DrawTarget`.
+    pub draw_target: bool,
 }
 
 impl Case {
@@ -49,6 +57,11 @@ impl Case {
     ];
     /// The things in a crowd.
     pub const CROWD: u16 = 64;
+
+    /// Whether the image needs its `demo` feature.
+    pub fn needs_demo(&self) -> bool {
+        matches!(self.task, Task::Tour | Task::TourTicks)
+    }
 
     pub(crate) fn settings(&self, width: u16, height: u16) -> Settings {
         let (shading, _) = Self::SHADINGS[usize::from(self.shading)];
@@ -67,6 +80,9 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// Metres from the floor to the eye in a level.
+    pub const EYE_HEIGHT: f32 = 1.5;
+
     pub(crate) fn viewpoint(&self) -> Viewpoint {
         Viewpoint::look_at(Vec3::from(self.eye), Vec3::from(self.at))
     }

@@ -3,8 +3,15 @@
 #![deny(missing_docs, unsafe_code)]
 
 mod job;
+mod meter;
+mod picture;
 mod run;
 mod scene;
+mod ticks;
+#[cfg(feature = "demo")]
+mod tour;
 
 pub use job::{Case, JOB_BYTES, Job, Pose, Task};
-pub use run::{HEIGHT, Meter, Outcome, WIDTH, run};
+pub use meter::{Meter, Outcome};
+pub use picture::{HEIGHT, WIDTH};
+pub use run::run;

@@ -44,6 +44,9 @@ fn crowd() -> impl Iterator<Item = Point> {
     (0..side).flat_map(move |row| (0..side).map(move |column| Point([along(column), along(row), 0])))
 }
 
-fn animation(_model: &Model, _index: usize) -> Animation {
-    Animation::default()
+fn animation(model: &Model, index: usize) -> Animation {
+    let clip = index.checked_rem(model.clips().count()).and_then(|clip| model.clip_at(clip));
+    let mut animation = clip.map(Animation::looped).unwrap_or_default();
+    animation.advance(0.13 * index as f32);
+    animation
 }

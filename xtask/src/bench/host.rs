@@ -1,12 +1,12 @@
 //! Runs jobs on this computer, on one thread.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use postern::rgb888;
 use postern_bench::{Job, Meter, Outcome};
 
-use super::cases::Input;
 use super::peer::Peer;
 
 /// Each frame is timed this often, and its best time counts: other programs only ever add to it.
@@ -59,12 +59,11 @@ pub fn outcomes(job: &Job) -> Result<Vec<Outcome>> {
 }
 
 /// Times a case, turn about with retrofire if it is a workload.
-pub fn time(input: &Input) -> Result<Timing> {
-    let job = input.job();
-    let mut peer = input.workload.as_deref().map(|obj| Peer::load(obj, job.case)).transpose()?;
+pub fn time(job: &Job, workload: Option<&Path>) -> Result<Timing> {
+    let mut peer = workload.map(|obj| Peer::load(obj, job.case)).transpose()?;
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        let watch = Stopwatch::over(&job)?;
+        let watch = Stopwatch::over(job)?;
         if let Some(peer) = &mut peer {
             let time = |pose| {
                 let started = Instant::now();

@@ -4,13 +4,11 @@ use std::f32::consts::TAU;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use postern::{Baked, Level, Model, Vec3};
+use postern::{Baked, Level, Model, Movers, Point, Vec3};
 use postern_bench::Pose;
 
 const LEVEL_POSES: usize = 48;
 const MODEL_POSES: usize = 16;
-/// Metres from the floor to the eye.
-const EYE_HEIGHT: f32 = 1.5;
 
 /// Reads a workload's cameras.
 pub fn read(path: &Path) -> Result<Vec<Pose>> {
@@ -32,10 +30,24 @@ pub fn choose(file: Baked) -> Vec<Pose> {
 
 fn in_level(level: &Level) -> Vec<Pose> {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut eyes = vec![level.info().start.metres() + Vec3::Z * EYE_HEIGHT];
+    let mut eyes = eyes(level);
     random.shuffle(&mut eyes);
     let pose = |&eye: &Vec3| Pose { eye: eye.into(), at: (eye + level_direction(random.f32())).into() };
     eyes.iter().cycle().take(LEVEL_POSES).map(pose).collect()
+}
+
+/// The places at eye height above the floor under each player start and item.
+fn eyes(level: &Level) -> Vec<Vec3> {
+    let (movers, up) = (Movers::new(level), Vec3::Z * Pose::EYE_HEIGHT);
+    let is_place = |class: &str| ["info_player_", "item_", "weapon_"].iter().any(|start| class.starts_with(start));
+    let eye_above = |origin: Vec3| {
+        let from = Point::from(origin + Vec3::Z * 0.25);
+        let eye = level.cast_ray(&movers, from, (origin - Vec3::Z * 8.0).into())?.point.metres() + up;
+        level.cell_at(eye.into()).filter(|_| level.cast_ray(&movers, from, eye.into()).is_none()).map(|_| eye)
+    };
+    let places = level.entities().filter(|entity| is_place(entity.class()));
+    let eyes: Vec<_> = places.filter_map(|entity| eye_above(entity.origin().metres())).collect();
+    if eyes.is_empty() { vec![level.info().start.metres() + up] } else { eyes }
 }
 
 /// The model's sphere just fills the picture's height.

@@ -16,13 +16,15 @@ pub const INSTALL_QEMU: &str = "install QEMU (on Debian, the package qemu-system
 
 pub struct Processor {
     pub name: &'static str,
+    pub title: &'static str,
     target: &'static str,
     machine: &'static str,
 }
 
 impl Processor {
-    pub const M33: Self = Self { name: "m33", target: "thumbv8m.main-none-eabihf", machine: "mps2-an505" };
-    pub const M0: Self = Self { name: "m0", target: "thumbv6m-none-eabi", machine: "mps2-an385" };
+    pub const M33: Self =
+        Self { name: "m33", title: "Cortex-M33", target: "thumbv8m.main-none-eabihf", machine: "mps2-an505" };
+    pub const M0: Self = Self { name: "m0", title: "Cortex-M0+", target: "thumbv6m-none-eabi", machine: "mps2-an385" };
 }
 
 pub struct Image {
@@ -42,14 +44,17 @@ pub struct Run {
 }
 
 impl Image {
-    pub fn build(processor: &'static Processor) -> Result<Self> {
+    pub fn build(processor: &'static Processor, with_demo: bool) -> Result<Self> {
+        postern_flash::add_target(processor.target)?;
         let folder = scratch("image")?;
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(root().join("firmware")).env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
         cargo.args(["build", "--quiet", "--release", "--package=postern-bench", "--features=image"]);
         cargo.args(["--target", processor.target]).arg("--target-dir").arg(&folder);
-        output(&mut cargo, "install Rust")?;
-        Ok(Self { processor, path: folder.join(processor.target).join("release/bench-image") })
+        output(cargo.args(with_demo.then_some("--features=demo")), "install Rust")?;
+        let path = folder.join(format!("{}{}.elf", processor.name, if with_demo { "-demo" } else { "" }));
+        std::fs::copy(folder.join(processor.target).join("release/bench-image"), &path)?;
+        Ok(Self { processor, path })
     }
 
     /// Where a symbol is, without the bit that marks Thumb code.

@@ -14,6 +14,8 @@ pub struct Figure {
     pub ram: u64,
     pub dropped: u64,
     pub matches_host: bool,
+    /// The cost of a pixel or a vertex, say, in words; often empty.
+    pub rate: String,
 }
 
 impl Figure {
@@ -25,21 +27,26 @@ impl Figure {
             ram: run.ram,
             dropped: run.outcomes.iter().map(|outcome| u64::from(outcome.dropped)).sum(),
             matches_host: run.outcomes == host,
+            rate: String::new(),
         }
     }
 
     pub fn print(&self, json: bool, with_heading: bool) {
-        let Self { case, mean, worst, ram, dropped, matches_host } = self;
+        let Self { case, mean, worst, ram, dropped, matches_host, rate } = self;
         if json {
-            let figure = json!({
+            let mut figure = json!({
                 "case": case, "mean": mean, "worst": worst, "ram": ram, "dropped": dropped, "matches_host": matches_host
             });
+            if !rate.is_empty() {
+                figure["rate"] = rate.as_str().into();
+            }
             return println!("{figure}");
         }
         if with_heading {
             println!("{:22}{:>11}{:>11}{:>8}{:>9}  matches host", "case", "mean", "worst", "ram", "dropped");
         }
-        println!("{case:22}{mean:11}{worst:11}{ram:8}{dropped:9}  {}", if *matches_host { "yes" } else { "NO" });
+        let verdict = if *matches_host { "yes" } else { "NO" };
+        println!("{}", format!("{case:22}{mean:11}{worst:11}{ram:8}{dropped:9}  {verdict:14}{rate}").trim_end());
     }
 }
 
