@@ -69,7 +69,7 @@ impl Shadows {
         for prop in &level.props {
             let placed =
                 shapes[prop.model].iter().map(|corners| corners.map(|corner| prop.transform.transform_point3(corner)));
-            if shapes[prop.model].len() == 2 {
+            if models[prop.model].is_sprite() {
                 blobs.push(Blob::within(Aabb::around(placed.flatten())));
             } else {
                 solids.extend(placed.map(|corners| (corners, Solid::Prop)));
