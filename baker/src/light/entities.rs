@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::sources::{Falloff, Lamp, Sources, Spot, Sun, direction};
+use super::sources::{Falloff, Lamp, Sources, Spot, Sun, brightness_of, direction};
 use crate::Error;
 use crate::options::Context;
 use crate::polygon::{Aabb, Plane, Polygon};
@@ -114,7 +114,9 @@ impl Reader<'_> {
         let offset = entity.number("_surface_offset").filter(|&offset| offset != 0.0).unwrap_or(2.0) * UNIT;
         let is_spot = entity.number("_surface_spotlight").is_some_and(|on| on != 0.0);
         let has_texture = |look: &Look| match look {
-            Look::Textured(paint) => materials[paint.material].name.eq_ignore_ascii_case(texture),
+            Look::Textured(paint) => {
+                last_part(&materials[paint.material].name).eq_ignore_ascii_case(last_part(texture))
+            }
             _ => false,
         };
         let faces = self.level.faces.iter().chain(self.level.entities.iter().flat_map(|entity| &entity.faces));
@@ -149,6 +151,11 @@ fn starts_off(entity: &Entity) -> bool {
     flags & START_OFF != 0 && entity.get("targetname").is_some_and(|name| !name.is_empty())
 }
 
+/// A texture's name without its folder.
+fn last_part(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
 fn first(entity: &Entity, keys: &[&str]) -> Option<f64> {
     keys.iter().find_map(|key| entity.number(key))
 }
@@ -158,13 +165,11 @@ fn light_of(entity: &Entity) -> f64 {
     light.clamp(-1e6, 1e6) * colour_brightness(entity, "_color")
 }
 
-/// Half-way between a colour's mean and its strongest channel: the mean alone leaves a red room dark.
 /// The key may lack its underscore, and the colour may be from 0 to 1 or from 0 to 255.
 fn colour_brightness(entity: &Entity, key: &str) -> f64 {
     let colour = [key, &key[1..]].iter().find_map(|key| entity.numbers(key).first_chunk().copied());
     let colour = colour.map(DVec3::from_array).filter(|colour| colour.max_element() > 0.0).unwrap_or(DVec3::ONE);
-    let colour = (if colour.max_element() > 1.0 { colour / 255.0 } else { colour }).clamp(DVec3::ZERO, DVec3::ONE);
-    colour.max_element().midpoint(colour.element_sum() / 3.0)
+    brightness_of((if colour.max_element() > 1.0 { colour / 255.0 } else { colour }).clamp(DVec3::ZERO, DVec3::ONE))
 }
 
 /// The direction that a key gives as heading and elevation, in degrees.

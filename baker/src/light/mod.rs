@@ -3,6 +3,7 @@
 //! Light adds up in the units of Quake's `light` key, and [`brightness`] maps the sum to what the panel shows.
 
 mod entities;
+mod exposure;
 mod punctual;
 mod shadows;
 mod sources;
@@ -16,6 +17,7 @@ use crate::mesh::ModelSource;
 use crate::options::{Context, Lighting};
 use crate::polygon::Aabb;
 use crate::scene::{LevelSource, Material};
+pub use exposure::expose;
 use shadows::Shadows;
 use sources::{Lamp, Sources, Sun};
 use tracer::Boxes;
@@ -23,7 +25,7 @@ use tracer::Boxes;
 /// The light that shows a texture in its own colours.
 const FULL: f64 = 200.0;
 /// The brightness without any light. Black would hide the level on a small panel.
-const DARKEST: f64 = 0.3;
+const DARKEST: f64 = 0.35;
 /// How far rays start from their surface, in metres.
 const LIFT: f64 = 1.0 / 32.0;
 /// Where `Lighting::Full` looks around a sample, in metres along the surface: a rotated grid over half a metre.
@@ -121,7 +123,7 @@ impl Lighter {
 /// flattens towards the table's brightest row, so that lamps do not burn out. Where no light falls, the direction of
 /// a surface still shows.
 fn brightness(light: f64, normal: DVec3) -> f64 {
-    const BRIGHTEST: f64 = 1.9;
+    const BRIGHTEST: f64 = 1.85;
     const HALF_WAY: f64 = FULL * (BRIGHTEST - 1.0) / (1.0 - DARKEST);
     let darkest = DARKEST + 0.05 * (normal.dot(DVec3::new(0.5, 0.2, 0.6)) - 0.6);
     (darkest + (BRIGHTEST - darkest) * light / (light + HALF_WAY)).min(1.54)

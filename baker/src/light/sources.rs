@@ -53,6 +53,11 @@ impl Sources {
     }
 }
 
+/// Half-way between a colour's mean and its strongest channel: the mean alone leaves a red room dark.
+pub fn brightness_of(colour: DVec3) -> f64 {
+    colour.max_element().midpoint(colour.element_sum() / 3.0)
+}
+
 /// The unit vector at these angles, in radians.
 pub fn direction(heading: f64, elevation: f64) -> DVec3 {
     let ((north, east), (up, level)) = (libm::sincos(heading), libm::sincos(elevation));

@@ -43,7 +43,10 @@ pub fn pack(mut scene: Scene, context: &Context) -> Result<Vec<u8>> {
     check(&scene, context)?;
     let mut lit_level =
         scene.level.take().map(|level| (Lighter::new(&scene.materials, &level, &scene.models, context), level));
-    if let Some((_, level)) = &mut lit_level {
+    if let Some((lighter, level)) = &mut lit_level {
+        if lighter.is_lit() {
+            crate::light::expose(&mut scene.materials, level);
+        }
         let movers = level.entities.iter_mut().flat_map(|entity| &mut entity.faces);
         axes::complete(level.faces.iter_mut().chain(movers), &mut scene.materials);
     }

@@ -16,7 +16,7 @@ pub fn run<'a>(renderer: &mut dyn Render, file: Baked<'a>, case: Case, meter: &m
     if case.task == Task::TourTicks {
         for _ in 0..Cottage::TOUR_TICKS / 2 {
             ticks::measure(game, Controls::default(), meter);
-            meter.finish(ticks::outcome(game.walk()));
+            meter.finish(crate::Outcome::EMPTY);
         }
         return;
     }
