@@ -17,6 +17,7 @@ pub const AHEAD: Controls = Controls {
     zoom: 0.0,
     look: [0.0; 2],
     jump: false,
+    run: false,
     action: false,
 };
 /// Full speed astern.
@@ -104,7 +105,16 @@ impl Player<'_, '_> {
                 let [forward, strafe, turn, pitch, zoom] =
                     [2, 3, 2, 4, 6].map(|odds| if random.u8(..odds) == 0 { random.f32() * 2.0 - 1.0 } else { 0.0 });
                 let forward = if forward == 0.0 { 1.0 } else { forward };
-                controls = Controls { forward, strafe, turn, pitch, zoom, jump: random.u8(..5) == 0, ..IDLE };
+                controls = Controls {
+                    forward,
+                    strafe,
+                    turn,
+                    pitch,
+                    zoom,
+                    jump: random.u8(..5) == 0,
+                    run: random.bool(),
+                    ..IDLE
+                };
             }
             self.play(controls, |_| {})?;
         }

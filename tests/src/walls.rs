@@ -1,12 +1,14 @@
 //! Judges from a map's text whether a box is in a wall. It shares no code with the baker or the sweeps.
 
+use std::collections::BTreeMap;
+
 use glam::{DMat3, DVec3};
 use postern::{Level, Movers, Point};
 
 /// The classes whose brushes are solid and never move.
 const STILL: [&str; 6] =
     ["worldspawn", "func_group", "func_detail", "func_detail_wall", "func_detail_fence", "func_wall"];
-const MOVING: [&str; 5] = ["func_door", "func_door_secret", "func_plat", "func_button", "func_train"];
+const MOVING: [&str; 6] = ["func_wall", "func_door", "func_door_secret", "func_plat", "func_button", "func_train"];
 /// How deep an overlap must be to count, in metres.
 const TOLERANCE: f64 = 0.0005;
 
@@ -34,11 +36,13 @@ impl Walls {
     /// Reads the map that `level` was baked from.
     pub fn read(text: &str, level: &Level) -> Self {
         let (mut brushes, mut own, mut faces) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut class, mut depth) = ("", 0);
+        let (mut class, mut depth, mut may_be_absent) = ("", 0, false);
         for (line, words) in (1..).zip(text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>())) {
             match words[..] {
                 ["{"] => depth += 1,
                 ["\"classname\"", name] => class = name.trim_matches('"'),
+                // Deathmatch-only entities are left out, and so may be walls with a name that a `killtarget` gives.
+                ["\"spawnflags\"", "\"1792\""] | ["\"targetname\"", ..] => may_be_absent = true,
                 ["(", ..] => faces.push(face(&words)),
                 ["}"] if depth == 2 => {
                     own.extend(Brush::new(&std::mem::take(&mut faces), line));
@@ -46,7 +50,9 @@ impl Walls {
                 }
                 ["}"] => {
                     let mover = MOVING.contains(&class).then(|| mover_around(&own, level)).flatten();
-                    let is_solid = mover.is_some() || STILL.contains(&class);
+                    let is_solid =
+                        mover.is_some() || STILL.contains(&class) && !(may_be_absent && class == "func_wall");
+                    may_be_absent = false;
                     brushes.extend(own.drain(..).filter(|_| is_solid).map(|brush| Brush { mover, ..brush }));
                     depth -= 1;
                 }
@@ -60,9 +66,13 @@ impl Walls {
     /// a body.
     pub fn overlap(&self, level: &Level, movers: &Movers, centre: Point, half: DVec3, is_body: bool) -> Option<usize> {
         let metres = |steps: [i32; 3]| DVec3::from(steps.map(f64::from)) / f64::from(Point::METRE);
-        let offsets: Vec<_> = movers.placed(level).map(|mover| metres(mover.offset)).collect();
+        let offsets: BTreeMap<_, _> =
+            movers.placed(level).map(|it| (usize::from(it.mover), metres(it.offset))).collect();
         let overlaps = |brush: &&Brush| {
-            let centre = metres(centre.0) - brush.mover.map_or(DVec3::ZERO, |mover| offsets[mover]);
+            let Some(offset) = brush.mover.map_or(Some(&DVec3::ZERO), |mover| offsets.get(&mover)) else {
+                return false;
+            };
+            let centre = metres(centre.0) - offset;
             let (min, max) = (centre - half, centre + half);
             min.cmplt(brush.solid.max).all() && max.cmpgt(brush.solid.min).all() && {
                 let sides = DVec3::AXES.into_iter().flat_map(|axis| [(axis, axis.dot(max)), (-axis, -axis.dot(min))]);

@@ -28,7 +28,12 @@ pub fn write(level: &LevelSource, draw_roots: &[u32], writer: &mut Writer, conte
         let solids = &level.entities[mover.entity].solids;
         hulls.extend(solids.iter().map(|solid| Hull::of(solid, kind(solid), number).moving(&mover.legs)));
     }
-    let reachable = level.solids.par_iter().filter(|solid| can_be_reached(solid, &level.cell_tree));
+    // An unseen wall cannot be a mover, so one that a `killtarget` would take away is left open.
+    let is_doomed = movers::doomed(&level.entities);
+    let unseen =
+        level.entities.par_iter().filter(|it| it.class() == "func_wall" && it.faces.is_empty() && !is_doomed(it));
+    let still = level.solids.par_iter().chain(unseen.flat_map(|wall| &wall.solids));
+    let reachable = still.filter(|solid| can_be_reached(solid, &level.cell_tree));
     hulls.par_extend(reachable.map(|solid| Hull::of(solid, kind(solid), NONE)));
     tree::write(hulls, writer).map_err(|cause| Error::in_file(context.source, cause))?;
     if let Some((terrain, _)) = &level.terrain {

@@ -4,6 +4,7 @@ use glam::DVec3;
 use postern_core::Point;
 use postern_core::format::{MAP_UNITS_PER_METRE, MAX_MOVERS, MoverInfo, NONE};
 use postern_core::sim::TICKS_PER_SECOND;
+use rustc_hash::FxHashSet;
 
 use super::hull;
 use crate::options::Context;
@@ -40,10 +41,11 @@ pub fn plan(entities: &[Entity], draw_roots: &[u32], context: &Context) -> Resul
         let cause = format!("a level may have at most {MAX_MOVERS} doors, lifts and buttons");
         return Err(Error::at_line(context.source, entity.line, cause));
     }
+    let is_doomed = doomed(entities);
     let (leaders, mut movers) = (door_leaders(entities), Vec::<Mover>::new());
     for ((index, entity), &draw_root) in moving.zip(draw_roots) {
         let (number, bounds) = (movers.len() as u16, bounds(entity));
-        let Motion(legs, speed, wait, flags) = motion(entity, bounds.size());
+        let Motion(legs, speed, wait, flags) = motion(entity, bounds.size(), is_doomed(entity));
         if legs.iter().any(|leg| leg.abs().max_element() > f64::from(MoverInfo::MAX_LEG / Point::METRE)) {
             return Err(Error::at_line(context.source, entity.line, "this entity would move more than 16,384 units"));
         }
@@ -57,7 +59,7 @@ pub fn plan(entities: &[Entity], draw_roots: &[u32], context: &Context) -> Resul
             draw_root,
             bounds: writer::bounds(&bounds),
             legs: legs.map(|leg| writer::point(leg).0),
-            ticks: legs.map(|leg| ticks(leg.length() / speed)),
+            ticks: if flags == MoverInfo::VANISHES { [1, 0] } else { legs.map(|leg| ticks(leg.length() / speed)) },
             wait: if wait < 0.0 { MoverInfo::FOR_EVER } else { ticks(wait) },
             next_leaf: NONE,
             first_leaf,
@@ -82,6 +84,17 @@ pub fn door_leaders(entities: &[Entity]) -> Vec<usize> {
         }
     }
     leaders
+}
+
+/// A test of whether some `killtarget` among `entities` names an entity.
+pub fn doomed(entities: &[Entity]) -> impl Fn(&Entity) -> bool {
+    let names: FxHashSet<_> = entities.iter().filter_map(|entity| name(entity, "killtarget")).collect();
+    move |entity| name(entity, "targetname").is_some_and(|name| names.contains(name))
+}
+
+/// The name under `key`, unless it is empty.
+pub fn name<'e>(entity: &'e Entity, key: &str) -> Option<&'e str> {
+    entity.get(key).filter(|name| !name.is_empty())
 }
 
 pub fn has_flag(entity: &Entity, flags: u32) -> bool {
@@ -118,7 +131,7 @@ fn bounds(entity: &Entity) -> Aabb {
     Aabb::around(entity.solids.iter().flat_map(hull::corners).chain(drawn))
 }
 
-fn motion(entity: &Entity, size: DVec3) -> Motion {
+fn motion(entity: &Entity, size: DVec3, is_doomed: bool) -> Motion {
     let (ahead, flag) = (direction(entity), |flag| has_flag(entity, flag));
     let clear = |way: DVec3, lip: f64| way * (way.abs().dot(size) - lip * UNIT);
     let slide = |lip: f64| [clear(ahead, setting(entity, "lip", lip)), DVec3::ZERO];
@@ -144,6 +157,7 @@ fn motion(entity: &Entity, size: DVec3) -> Motion {
             Motion([drop, DVec3::ZERO], 150.0, wait(false, 3.0), MoverInfo::STARTS_AWAY | MoverInfo::LIFT)
         }
         "func_button" => Motion(slide(4.0), 40.0, wait(false, 1.0), 0),
+        _ if is_doomed => Motion([DVec3::ZERO; 2], 100.0, -1.0, MoverInfo::VANISHES),
         _ => Motion([DVec3::ZERO; 2], 100.0, -1.0, 0),
     }
 }

@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 
 use bytemuck::Zeroable;
 use glam::DVec3;
-use postern_core::format::{NONE, Solid, Trigger, TriggerTarget};
+use postern_core::format::{MoverInfo, NONE, Solid, Trigger, TriggerTarget};
 use postern_core::sim::{Movers, TICKS_PER_SECOND};
 use rustc_hash::FxHashMap;
 
 use super::hull::Hull;
-use super::movers::{Mover, UNIT, angles, direction, has_flag, setting};
+use super::movers::{Mover, UNIT, angles, direction, has_flag, name, setting};
 use crate::options::Context;
 use crate::polygon::Aabb;
 use crate::scene::Entity;
@@ -28,7 +28,7 @@ const TOUCH: f64 = 4.0 * UNIT;
 pub fn write(entities: &[Entity], movers: &[Mover], writer: &mut Writer, context: &Context) -> Result<Vec<Hull>> {
     let mut wiring = Wiring::new(entities, movers, writer, context);
     let mut hulls = Vec::new();
-    for (index, entity) in entities.iter().enumerate().filter(|(_, it)| it.faces.is_empty() && !it.solids.is_empty()) {
+    for (index, entity) in entities.iter().enumerate().filter(|(_, it)| is_volume(it)) {
         let trigger = Trigger { entity: index as u32, ..wiring.effect(entity) };
         let number = wiring.add(trigger, index, is_set_off_by_touch(entity))?;
         hulls.extend(entity.solids.iter().map(|solid| Hull::of(solid, Solid::VOLUME, number)));
@@ -50,6 +50,10 @@ pub fn write(entities: &[Entity], movers: &[Mover], writer: &mut Writer, context
     Ok(hulls)
 }
 
+fn is_volume(entity: &Entity) -> bool {
+    entity.faces.is_empty() && !entity.solids.is_empty() && entity.class() != "func_wall"
+}
+
 fn is_shot(entity: &Entity) -> bool {
     setting(entity, "health", 0.0) > 0.0
 }
@@ -59,10 +63,6 @@ fn is_set_off_by_touch(entity: &Entity) -> bool {
         "trigger_once" | "trigger_multiple" => !is_shot(entity) && !has_flag(entity, NO_TOUCH),
         class => class == "trigger_secret",
     }
-}
-
-fn name<'e>(entity: &'e Entity, key: &str) -> Option<&'e str> {
-    entity.get(key).filter(|name| !name.is_empty())
 }
 
 struct Wiring<'a> {
@@ -105,8 +105,9 @@ impl<'a> Wiring<'a> {
         number.ok_or_else(|| fault("a level may have at most 65,535 triggers".into()))
     }
 
-    fn targets(&self, entity: &Entity) -> &[usize] {
-        name(entity, "target").and_then(|target| self.named.get(target)).map_or(&[], Vec::as_slice)
+    /// The entities that `entity` names under `key`.
+    fn named_by(&self, entity: &Entity, key: &str) -> &[usize] {
+        name(entity, key).and_then(|target| self.named.get(target)).map_or(&[], Vec::as_slice)
     }
 
     /// The doors that are linked to `mover`, counting itself, each with its number.
@@ -114,6 +115,10 @@ impl<'a> Wiring<'a> {
         let movers = self.movers;
         let leaf = move |number: u16| Some((number, movers.get(usize::from(number))?));
         std::iter::successors(leaf(mover.info.first_leaf), move |(_, last)| leaf(last.info.next_leaf))
+    }
+
+    fn mover_of(&self, entity: usize) -> Option<usize> {
+        self.movers.binary_search_by_key(&entity, |mover| mover.entity).ok()
     }
 
     fn joint_bounds(&self, mover: &Mover) -> Aabb {
@@ -128,14 +133,18 @@ impl<'a> Wiring<'a> {
                 continue;
             }
             let entity = &self.entities[index];
-            if let Ok(number) = self.movers.binary_search_by_key(&index, |mover| mover.entity) {
+            if let Some(number) = self.mover_of(index) {
                 if found.insert(number as u16) {
                     pending.extend(self.leaves(&self.movers[number]).map(|(_, leaf)| leaf.entity));
                 }
             } else if !entity.class().starts_with("trigger_") {
                 continue;
             }
-            pending.extend(self.targets(entity));
+            pending.extend(self.named_by(entity, "target"));
+            let killed = self.named_by(entity, "killtarget").iter().filter_map(|&index| self.mover_of(index));
+            found.extend(
+                killed.filter(|&mover| self.movers[mover].info.flags == MoverInfo::VANISHES).map(|it| it as u16),
+            );
         }
         found
     }
@@ -171,7 +180,7 @@ impl<'a> Wiring<'a> {
             }
             // One with a name waits for the game, and is usually for monsters.
             "trigger_teleport" if name(entity, "targetname").is_none() => {
-                let Some(&end) = self.targets(entity).first() else {
+                let Some(&end) = self.named_by(entity, "target").first() else {
                     let cause = "this teleporter's target names no entity, so it does nothing";
                     self.context.warn(Error::at_line(self.context.source, entity.line, cause));
                     return Trigger::zeroed();

@@ -72,6 +72,8 @@ impl MoverInfo {
     pub const TOGGLES: u16 = 2;
     /// A flag: standing on it triggers it.
     pub const LIFT: u16 = 4;
+    /// A flag: once it has left where it was baked, it is neither drawn nor solid.
+    pub const VANISHES: u16 = 8;
 }
 
 /// What happens to a body in a volume.

@@ -22,6 +22,8 @@ pub struct Controls {
     pub look: [f32; 2],
     /// Jump, or rise in water and in free flight.
     pub jump: bool,
+    /// Go twice as fast.
+    pub run: bool,
     /// The game's own button.
     pub action: bool,
 }

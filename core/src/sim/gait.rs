@@ -11,7 +11,7 @@ use crate::format::Solid;
 /// The most that a body moves along one axis in a tick: 16 m.
 pub(super) const MAX_SPEED: i32 = 16 * Point::METRE;
 
-/// A body's size and strength, in metres and seconds. By default it fits and jumps wherever Quake's player does.
+/// A body's size and strength, in metres and seconds. By default it fits wherever Quake's player does, and jumps as high.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gait {
     /// How fast it walks, up to 960.
@@ -41,6 +41,8 @@ pub struct Stride {
     pub direction: Vec3,
     /// Jump, or swim up.
     pub jump: bool,
+    /// Go twice as fast.
+    pub run: bool,
 }
 
 /// A [`Gait`] in steps and ticks.
@@ -70,7 +72,7 @@ impl Gait {
 
     /// The velocity that `stride` asks for.
     pub(super) fn velocity(&self, stride: &Stride) -> Steps {
-        let speed = self.speed * PER_TICK;
+        let speed = self.speed * if stride.run { 2.0 * PER_TICK } else { PER_TICK };
         let rise = if stride.jump { 1.0 } else { stride.direction.z };
         [stride.direction.x, stride.direction.y, rise]
             .map(|share| ((within(share, 1.0) * speed) as i32).clamp(-MAX_SPEED, MAX_SPEED))

@@ -23,6 +23,8 @@ pub struct Movers {
 /// A door or lift, ready to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedMover {
+    /// Its number.
+    pub mover: u16,
     /// The root of its own draw tree.
     pub draw_root: u32,
     /// Holds its faces where they were baked.
@@ -60,12 +62,15 @@ impl Movers {
         movers
     }
 
-    /// Each of them.
+    /// Each of them, but for walls that have vanished.
     pub fn placed(&self, level: &Level) -> impl Iterator<Item = PlacedMover> {
-        (0..).zip(infos(level)).map(|(mover, info)| PlacedMover {
-            draw_root: info.draw_root,
-            bounds: info.bounds,
-            offset: info.offset(self.progress(mover, info)),
+        (0..).zip(infos(level)).filter_map(|(mover, info)| {
+            Some(PlacedMover {
+                mover,
+                draw_root: info.draw_root,
+                bounds: info.bounds,
+                offset: self.offset(mover, info)?,
+            })
         })
     }
 
@@ -115,9 +120,13 @@ impl Movers {
         }
     }
 
-    /// How far a mover is from where it was baked.
-    pub(super) fn offset(&self, level: &Level, mover: u16) -> Steps {
-        info(level, mover).map_or([0; 3], |info| info.offset(self.progress(mover, info)))
+    /// How far a mover is from where it was baked, unless it has vanished.
+    #[inline]
+    pub(super) fn offset(&self, mover: u16, info: &MoverInfo) -> Option<Steps> {
+        match self.progress(mover, info) {
+            0 => Some([0; 3]),
+            progress => (!info.has(MoverInfo::VANISHES)).then(|| info.offset(progress)),
+        }
     }
 
     /// Ends the journey at `index`, which has arrived.

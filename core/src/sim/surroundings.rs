@@ -2,7 +2,7 @@
 
 use heapless::Vec;
 
-use super::mover::Movers;
+use super::mover::{self, Movers};
 use super::steps::{Region, WHOLE};
 use super::sweep::{Contact, Hull, Sweep};
 use super::terrain::Terrain;
@@ -118,7 +118,7 @@ impl<'s, 'a> Surroundings<'s, 'a> {
     fn hull_within(&self, solid: &Solid, region: &Region) -> Option<Hull<'a>> {
         let &Solid { mut centre, half, owner, shift, kind, .. } = solid;
         if owner != NONE && kind != Solid::VOLUME {
-            centre = centre.plus(self.movers.offset(self.level, owner));
+            centre = centre.plus(self.movers.offset(owner, mover::info(self.level, owner)?)?);
         }
         let half = |axis: usize| i32::from(half[axis]) << shift;
         let own = Region::around(centre, [half(0), half(1), half(2)]);

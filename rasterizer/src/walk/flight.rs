@@ -23,7 +23,7 @@ impl Flight {
         let rise = if controls.jump { Vec3::Z } else { Vec3::ZERO };
         let way = self.forward * controls.forward + ahead.cross(Vec3::Z) * controls.strafe + rise;
         let from = self.eye;
-        self.eye = from.plus(Point::from(way * SPEED).0).clamped();
+        self.eye = from.plus(Point::from(way * if controls.run { 2.0 * SPEED } else { SPEED }).0).clamped();
         self.cell = level.cell_after(self.cell, from, self.eye);
     }
 

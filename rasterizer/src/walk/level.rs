@@ -185,7 +185,7 @@ impl<'a> Walk<'a> {
     }
 
     fn stride(&self, controls: &Controls) -> Stride {
-        let (ahead, Controls { forward, strafe, jump, .. }) = (self.camera.ahead(), *controls);
+        let (ahead, Controls { forward, strafe, jump, run, .. }) = (self.camera.ahead(), *controls);
         let mut direction = Vec3::new(ahead.x * forward, ahead.y * forward, 0.0);
         if self.body.is_swimming() {
             let (up, across) = libm::sincosf(self.camera.tilt());
@@ -194,7 +194,7 @@ impl<'a> Walk<'a> {
         if strafe != 0.0 {
             direction = (direction + Vec3::new(ahead.y * strafe, -ahead.x * strafe, 0.0)).clamp_length_max(1.0);
         }
-        Stride { direction, jump }
+        Stride { direction, jump, run }
     }
 
     fn walk(&mut self, controls: &Controls) {

@@ -3,6 +3,7 @@
 mod body;
 mod camera;
 mod cells;
+mod games;
 mod hostile;
 mod levels;
 mod movers;

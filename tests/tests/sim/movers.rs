@@ -119,6 +119,19 @@ fn each_new_touch_sends_a_toggling_door_to_its_other_end() {
 }
 
 #[test]
+fn a_wall_vanishes_when_its_killer_is_touched() {
+    let mut map = two_rooms();
+    map.entity("func_wall", &[("targetname", "boards")], [Brush::block([4, -32, 0], [12, 32, 112], "wood")]);
+    map.entity("trigger_once", &[("killtarget", "boards")], trigger([-300, -64, 0], [-290, 64, 64]));
+    let mut walk = Walk::new(map.level());
+    hold(&mut walk, AHEAD, 120);
+    assert!(feet(&walk)[0] < 0.0 && walk.movers.placed(walk.level()).count() == 1);
+    hold(&mut walk, BACK, 150);
+    hold(&mut walk, Controls { run: true, ..AHEAD }, 120);
+    assert!(feet(&walk)[0] > 200.0 && walk.movers.placed(walk.level()).count() == 0);
+}
+
+#[test]
 fn a_secret_door_steps_back_and_then_aside() {
     let mut map = two_rooms();
     map.entity(
