@@ -104,6 +104,11 @@ impl Picture {
         Band::new(&self.settings, 0..self.settings.height, &mut self.pixels)
     }
 
+    /// Replaces each probed pixel by what `colour` makes of it.
+    pub(crate) fn recolour(&mut self, colour: impl Fn(u16, &Probe) -> u16 + Sync) {
+        self.pixels.par_iter_mut().zip(&self.probes).for_each(|(pixel, probe)| *pixel = colour(*pixel, probe));
+    }
+
     /// Writes it as a PNG file.
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut bytes = Vec::new();

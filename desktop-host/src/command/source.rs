@@ -1,16 +1,17 @@
 //! The `FILE` of every command: a source to bake, a baked file, or the demo.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use postern::Baked;
 use postern_bake::{Kind, Lighting, Options, Up};
 
+use crate::files::{self, check_output};
 use crate::terminal::{self, Progress};
 
+/// The name that stands for the built-in cottage.
+const DEMO: &str = "demo";
 /// The largest baked file that is read, in bytes.
 const MAX_BAKED_BYTES: u64 = 256 << 20;
 
@@ -75,30 +76,26 @@ pub struct Loaded {
 }
 
 impl Source {
+    /// The built-in cottage.
+    pub fn demo() -> Self {
+        Self { file: DEMO.into(), ..Self::default() }
+    }
+
     /// Whether this is the built-in cottage.
     pub fn is_demo(&self) -> bool {
-        self.file.as_os_str() == "demo"
+        self.file.as_os_str() == DEMO
     }
 
     /// Reads the file, baking a source with `lighting` unless the flags say otherwise.
     pub fn load(&self, lighting: Lighting) -> Result<Loaded> {
         let name = self.file.display();
         if self.is_demo() {
-            bail!("the demo is not built in yet");
+            self.warn_of_unused_flags();
+            return Ok(Loaded::new(&self.file, postern_demo::FILE, Vec::new()));
         }
-        let size = self.file.metadata().with_context(|| name.to_string())?.len();
         ensure!(!self.file.is_dir(), "{name}: is a folder; give a .map, .gltf, .glb, .obj or .pstn file");
         if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pstn")) {
-            ensure!(
-                size <= MAX_BAKED_BYTES,
-                "{name}: {} MiB is over the limit of {} MiB",
-                size >> 20,
-                MAX_BAKED_BYTES >> 20
-            );
-            let mut bytes = Vec::new();
-            File::open(&self.file)
-                .and_then(|file| file.take(MAX_BAKED_BYTES).read_to_end(&mut bytes))
-                .with_context(|| name.to_string())?;
+            let bytes = files::read(&self.file, MAX_BAKED_BYTES)?;
             self.warn_of_unused_flags();
             return Ok(Loaded::new(&self.file, &bytes, vec![self.file.clone()]));
         }
@@ -174,17 +171,4 @@ impl Loaded {
     pub fn open(&self) -> Result<Baked<'_>> {
         Baked::open(&bytemuck::cast_slice(&self.words)[..self.length]).with_context(|| self.name.display().to_string())
     }
-}
-
-/// Refuses an output that is one of `inputs` under any name, or that has no folder to go in.
-pub fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let name = output.display();
-    ensure!(!output.is_dir(), "{name}: is a folder; give the name of a file to write");
-    if let Some(folder) = output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        bail!("{name}: there is no folder {}", folder.display());
-    }
-    let is_input =
-        output.is_file() && inputs.iter().any(|input| same_file::is_same_file(input, output).unwrap_or(false));
-    ensure!(!is_input, "{name}: is an input, and would be overwritten; give another name for the output");
-    Ok(())
 }

@@ -1,8 +1,9 @@
-//! The flags that say how pictures are drawn.
+//! Flags that several commands share.
 
 use clap::{Args, ValueEnum};
 use postern::{Settings, Shading};
 
+/// How pictures are drawn.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureFlags {
@@ -50,4 +51,12 @@ fn parse_size(text: &str) -> Result<[u16; 2], String> {
     text.split_once(['x', 'X'])
         .and_then(|(width, height)| Some([side(width)?, side(height)?]))
         .ok_or_else(|| format!("give a width and height from 1 to {}, such as 320x240", Settings::MAX_SIZE))
+}
+
+/// A parser for a number from `least` to `most`.
+pub fn number_within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("give a number from {least} to {most}"))
+    }
 }
