@@ -45,6 +45,11 @@ impl Writer {
         offset
     }
 
+    /// How long the file would be if it were finished now.
+    pub fn file_length(&self) -> usize {
+        size_of::<Header>() + self.sections.iter().map(|section| section.len().next_multiple_of(8)).sum::<usize>()
+    }
+
     pub fn finish(self) -> Vec<u8> {
         let mut header = Header { magic: format::MAGIC, version: format::VERSION, ..Header::zeroed() };
         let mut file = vec![0; size_of::<Header>()];

@@ -53,7 +53,7 @@ impl Texels<'_> {
     /// The palette index at a packed place: see [`Texture::row_field`].
     #[inline(always)]
     pub fn at(&self, place: u32) -> u8 {
-        // SAFETY: opening checked that the mip is what `Texture::new` makes. So `shift` is under 32, the bits that
+        // SAFETY: opening checked that the mip is one that `Texture::new` makes. So `shift` is under 32, the bits that
         // `spread` copies never overlap, and the index is greatest when all of `mask` is set, which was checked to lie
         // in the texels. A bounds check here adds two instructions to the seven of each pixel.
         #[allow(unsafe_code)]
@@ -69,8 +69,11 @@ pub(crate) fn validate(file: Baked) -> Result<(), OpenError> {
     check("texture", textures, |index, texture| {
         let Texture { mips, width_bits, height_bits, frames, flags } = *texture;
         let last = |mip: &Mip| u64::from(mip.first) + u64::from(mip.mask.wrapping_mul(mip.spread) >> mip.shift);
-        *texture == Texture::new(mips[0].first, width_bits, height_bits, frames, flags)
-            && mips.iter().all(|mip| last(mip) < texels)
+        // A mip may lie anywhere, and may stand in for another.
+        let usual = Texture::new(0, width_bits, height_bits, frames, flags);
+        let has_a_size = |mip: &Mip| usual.mips.iter().any(|usual| *mip == Mip { first: mip.first, ..*usual });
+        (usual.width_bits, usual.height_bits) == (width_bits, height_bits)
+            && mips.iter().all(|mip| has_a_size(mip) && last(mip) < texels)
             && (1..=textures.len() - index).contains(&usize::from(frames))
     })
 }

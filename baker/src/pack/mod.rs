@@ -21,6 +21,7 @@ mod stitch;
 mod tests;
 mod texture;
 mod tree;
+mod trim;
 mod weld;
 
 use postern_core::format::{LevelInfo, NONE, Vertex};
@@ -43,29 +44,39 @@ pub fn pack(mut scene: Scene, context: &Context) -> Result<Vec<u8>> {
     check(&scene, context)?;
     let mut lit_level =
         scene.level.take().map(|level| (Lighter::new(&scene.materials, &level, &scene.models, context), level));
+    let mut areas = shown_whole(lit_level.as_ref().map(|(_, level)| level), &scene);
     if let Some((lighter, level)) = &mut lit_level {
         if lighter.is_lit() {
             crate::light::expose(&mut scene.materials, level);
         }
-        let movers = level.entities.iter_mut().flat_map(|entity| &mut entity.faces);
-        axes::complete(level.faces.iter_mut().chain(movers), &mut scene.materials);
+        axes::complete(all_faces_mut(level), &mut scene.materials);
+        areas.resize(scene.materials.len(), None);
+        let whole: Vec<_> = areas.iter().map(Option::is_some).collect();
+        trim::trim(all_faces_mut(level), &mut scene.materials, &whole);
+        for (face, paint) in all_faces(level).filter_map(|face| Some((face, paint_of(&face.look)?))) {
+            *areas[paint.material].get_or_insert_default() += face.polygon.area();
+        }
     }
 
     context.progress("Packing textures", 0.0);
     let mut writer = Writer::new();
-    let used = used_materials(lit_level.as_ref().map(|(_, level)| level), &scene.models, scene.materials.len());
-    let textures = texture::write(&scene.materials, &used, &mut writer, context)?;
+    let (textures, store) = texture::prepare(&scene.materials, &areas, &mut writer, context)?;
     let indices: Vec<_> = textures.iter().map(|texture| texture.index).collect();
     mesh::write_models(&scene.models, &indices, &mut writer, context)?;
     if let Some((lighter, mut level)) = lit_level {
         write_level(&mut level, &scene.materials, &textures, &lighter, &mut writer, context)?;
         props::write(&level, &scene.models, &lighter, &mut writer);
     }
+    store.write(&mut writer, context);
     Ok(writer.finish())
 }
 
 fn all_faces(level: &LevelSource) -> impl Iterator<Item = &Face> {
     level.faces.iter().chain(level.entities.iter().flat_map(|entity| &entity.faces))
+}
+
+fn all_faces_mut(level: &mut LevelSource) -> impl Iterator<Item = &mut Face> {
+    level.faces.iter_mut().chain(level.entities.iter_mut().flat_map(|entity| &mut entity.faces))
 }
 
 fn check(scene: &Scene, context: &Context) -> Result<()> {
@@ -82,14 +93,14 @@ fn check(scene: &Scene, context: &Context) -> Result<()> {
     limit::check(level.cells.len(), NONE.into(), "cells", context)
 }
 
-fn used_materials(level: Option<&LevelSource>, models: &[ModelSource], count: usize) -> Vec<bool> {
-    let mut used = vec![!models.is_empty(); count];
-    if let Some(level) = level {
-        let ground = level.terrain.iter().flat_map(|(terrain, _)| terrain.looks());
-        let paints = all_faces(level).map(|face| &face.look).chain(ground).filter_map(paint_of);
-        paints.map(|paint| paint.material).chain(level.sky).for_each(|material| used[material] = true);
-    }
-    used
+/// For each material, an endless area if a model, the terrain or the sky shows it.
+fn shown_whole(level: Option<&LevelSource>, scene: &Scene) -> Vec<Option<f64>> {
+    let mut areas = vec![None; scene.materials.len()];
+    let looks = level.iter().flat_map(|level| &level.terrain).flat_map(|(terrain, _)| terrain.looks());
+    let outdoors = looks.filter_map(paint_of).map(|paint| paint.material).chain(level.and_then(|level| level.sky));
+    let models = scene.models.iter().flat_map(ModelSource::materials);
+    outdoors.chain(models).for_each(|material| areas[material] = Some(f64::INFINITY));
+    areas
 }
 
 /// Writes all of a level but its props, and leaves its cells numbered as they are in the file.

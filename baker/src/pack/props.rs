@@ -15,11 +15,16 @@ pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, wri
     if level.props.is_empty() {
         return;
     }
-    let shapes: Vec<_> = models.iter().map(ModelSource::triangles).collect();
+    let shapes: Vec<_> = models.iter().map(|model| model.triangles().concat()).collect();
     for prop in &level.props {
-        let corners = shapes[prop.model].iter().flatten().chain([&DVec3::ZERO]);
-        let bounds = Aabb::around(corners.map(|&corner| prop.transform.transform_point3(corner))).grown(0.01);
-        let clear = bounds.grown(0.05);
+        let corners = shapes[prop.model].iter().map(|&corner| prop.transform.transform_vector3(corner));
+        // A sprite may turn any way about its origin.
+        let turned = |corner: DVec3| [DVec3::splat(corner.length()), DVec3::splat(-corner.length())];
+        let solid = Aabb::around(corners.clone().chain([DVec3::ZERO]));
+        let reach = if models[prop.model].is_sprite() { Aabb::around(corners.flat_map(turned)) } else { solid };
+        let [solid, bounds] = [solid, reach]
+            .map(|Aabb { min, max }| Aabb::around([min, max].map(|end| end + prop.transform.translation)));
+        let clear = solid.grown(0.05);
         let towards = |direction: DVec3| clear.centre() + direction * clear.size() / 2.0;
         let sides = [DVec3::Z, DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y];
         let places = [DVec3::ZERO].into_iter().chain(sides).map(towards);
@@ -27,7 +32,7 @@ pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, wri
         writer.push(format::Prop {
             position: writer::point(prop.transform.translation),
             axes: prop.transform.matrix3.as_mat3().to_cols_array_2d(),
-            bounds: writer::bounds(&bounds),
+            bounds: writer::bounds(&bounds.grown(0.01)),
             cell: cell as u16,
             model: prop.model as u16,
             light: light_level(lighter.sample_prop(clear, level.cells[cell].layer)),

@@ -31,7 +31,7 @@ pub struct Texel(pub u8);
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Texture {
-    /// The picture and its reductions.
+    /// The picture and its reductions. Where one is left out to save room, another stands in its place.
     pub mips: [Mip; MIP_LEVELS],
     /// The width is 2 to this power.
     pub width_bits: u8,

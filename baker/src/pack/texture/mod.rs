@@ -2,15 +2,18 @@
 
 mod palette;
 mod resample;
+mod store;
 
 use glam::DVec2;
-use postern_core::format::{HOLE, MAX_TEXTURE_BITS, MIP_LEVELS, NONE, Texel, Texture};
+use postern_core::format::{HOLE, MAX_TEXTURE_BITS, MIP_LEVELS, NONE, Texture};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::palette::Palette;
 pub use self::palette::rgb565;
-use self::resample::{Colour, colours, resample};
+use self::resample::{Texels, colours, resample};
+use self::store::{Indexed, Store};
+use super::limit;
 use super::piece::size_of_material;
 use crate::options::Context;
 use crate::scene::Material;
@@ -24,41 +27,42 @@ pub struct Placed {
     pub size: DVec2,
 }
 
-/// Writes the light table and the materials that are `used`, and says where each is. The others are at [`NONE`].
-pub fn write(materials: &[Material], used: &[bool], writer: &mut Writer, context: &Context) -> Result<Vec<Placed>> {
-    let wanted: Vec<_> = materials.iter().enumerate().filter(|&(index, _)| used[index]).collect();
+/// Writes the light table, and says where each material will be once the store is written. `areas` holds how much
+/// of the level shows each material. Those without an area are not used, and are at [`NONE`].
+pub fn prepare(
+    materials: &[Material],
+    areas: &[Option<f64>],
+    writer: &mut Writer,
+    context: &Context,
+) -> Result<(Vec<Placed>, Store)> {
+    let wanted: Vec<_> = materials.iter().enumerate().filter(|&(index, _)| areas[index].is_some()).collect();
     let bits: Vec<_> = wanted.iter().map(|(_, material)| side_bits(material, context)).collect();
-    let reduced = wanted.par_iter().zip(&bits).map(|((_, material), &bits)| mips_of(material, bits));
-    let reduced: Vec<Vec<Vec<Option<Colour>>>> = reduced.collect();
-    let sources = wanted.iter().flat_map(|(_, material)| {
-        material.frames.iter().map(|picture| colours(picture, is_cut_out(material)).flatten().collect())
-    });
-    let mut palette = Palette::new(sources, reduced.iter().flatten());
+    let reduced: Vec<_> = wanted.par_iter().zip(&bits).map(|((_, material), &bits)| mips_of(material, bits)).collect();
+    let pictures =
+        wanted.iter().flat_map(|(_, material)| material.frames.iter().map(|frame| (frame, is_cut_out(material))));
+    let sources = pictures.flat_map(|(picture, is_cut_out)| colours(picture, is_cut_out)).flatten();
+    let mut palette = Palette::new(sources, reduced.iter().flatten().map(|mips| mips.concat()));
     writer.push(palette.light_table());
 
     let mut placed = vec![Placed { index: NONE, size: DVec2::ONE }; materials.len()];
-    let (mut pictures, mut textures) = (FxHashMap::default(), FxHashMap::default());
-    for (((index, material), [width, height]), frames) in wanted.into_iter().zip(bits).zip(reduced) {
-        let has_holes = frames.iter().flatten().any(Option::is_none);
+    let (mut store, mut known, mut records) = (Store::default(), FxHashMap::default(), 0);
+    for (((index, material), bits), frames) in wanted.into_iter().zip(bits).zip(reduced) {
+        limit::check(frames.len(), u8::MAX.into(), &format!("frames for texture {}", material.name), context)?;
+        let has_holes = frames.iter().any(|mips| mips[0].contains(&None));
         let flags = if has_holes { material.flags } else { material.flags & !Texture::CUT_OUT };
-        let mut first_texel = |frame: &Vec<Option<Colour>>| {
-            let texels: Vec<_> = frame.iter().map(|texel| texel.map_or(HOLE, |colour| palette.index(colour))).collect();
-            *pictures.entry(texels).or_insert_with_key(|texels| writer.extend::<Texel>(bytemuck::cast_slice(texels)))
-        };
-        let firsts: Vec<u32> = frames.iter().map(&mut first_texel).collect();
-        let first = *textures.entry((firsts, width, height, flags)).or_insert_with_key(|(firsts, ..)| {
-            let remaining = (1..=firsts.len()).rev();
-            let record = |(&first, frames)| Texture::new(first, width, height, frames as u8, flags);
-            writer.extend(&firsts.iter().zip(remaining).map(record).collect::<Vec<_>>())
+        let mut indices =
+            |mip: Texels| mip.iter().map(|texel| texel.map_or(HOLE, |colour| palette.index(colour))).collect();
+        let frames = frames.into_iter().map(|mips| mips.map(&mut indices)).collect();
+        let (entry, first) = *known.entry(Indexed { bits, flags, frames }).or_insert_with_key(|texture| {
+            store.0.push((texture.clone(), 0.0));
+            records += texture.frames.len();
+            (store.0.len() - 1, records - texture.frames.len())
         });
-        if frames.len() > usize::from(u8::MAX) {
-            let cause = format!("texture {} has {} frames; the limit is {}", material.name, frames.len(), u8::MAX);
-            return Err(Error::in_file(context.source, cause));
-        }
-        placed[index] = Placed { index: first as u16, size: DVec2::new((1 << width).into(), (1 << height).into()) };
+        store.0[entry].1 += areas[index].unwrap_or_default();
+        placed[index] = Placed { index: first as u16, size: DVec2::from_array(bits.map(|bits| f64::from(1 << bits))) };
     }
-    super::limit::check(writer.count::<Texture>() as usize, NONE.into(), "textures", context)?;
-    Ok(placed)
+    limit::check(records, NONE.into(), "textures", context)?;
+    Ok((placed, store))
 }
 
 fn is_cut_out(material: &Material) -> bool {
@@ -78,9 +82,9 @@ fn side_bits(material: &Material, context: &Context) -> [u8; 2] {
     kept
 }
 
-/// For each frame, the texels of its mips, one after another. A hole is `None`.
-fn mips_of(material: &Material, bits: [u8; 2]) -> Vec<Vec<Option<Colour>>> {
-    let sizes = (0..MIP_LEVELS as u8).map(|level| bits.map(|bits| 1 << bits.saturating_sub(level)));
-    let frame = |picture| sizes.clone().flat_map(|size| resample(picture, is_cut_out(material), size)).collect();
+/// For each frame, its mips.
+fn mips_of(material: &Material, bits: [u8; 2]) -> Vec<[Texels; MIP_LEVELS]> {
+    let size = |level: usize| bits.map(|bits| 1 << bits.saturating_sub(level as u8));
+    let frame = |picture| std::array::from_fn(|level| resample(picture, is_cut_out(material), size(level)));
     material.frames.iter().map(frame).collect()
 }

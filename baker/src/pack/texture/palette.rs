@@ -7,7 +7,7 @@ use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resample::Colour;
+use super::resample::{Colour, Texels};
 
 /// How many entries there are for colours.
 const ENTRIES: usize = HOLE as usize;
@@ -21,18 +21,15 @@ pub struct Palette {
 
 impl Palette {
     /// Holds all colours of the `sources` if they fit, and spends what is left on those of the `reduced` pictures.
-    pub fn new<'a>(
-        sources: impl Iterator<Item = Vec<Colour>>,
-        reduced: impl Iterator<Item = &'a Vec<Option<Colour>>>,
-    ) -> Self {
+    pub fn new(sources: impl Iterator<Item = Colour>, reduced: impl Iterator<Item = Texels>) -> Self {
         let mut exact = FxHashSet::default();
-        for colour in sources.flatten() {
+        for colour in sources {
             if exact.insert(colour) && exact.len() > ENTRIES {
                 exact.clear();
                 break;
             }
         }
-        let votes: Vec<_> = reduced.flat_map(|texels| votes(texels)).filter(|vote| !exact.contains(vote)).collect();
+        let votes: Vec<_> = reduced.flat_map(|texels| votes(&texels)).filter(|vote| !exact.contains(vote)).collect();
         let mut colours: Vec<_> = exact.into_iter().collect();
         colours.sort_unstable();
         let (glowing, plain): (Vec<_>, Vec<_>) = votes.iter().partition(|vote| vote.glows);
@@ -79,10 +76,10 @@ fn nearest(colours: &[Colour], wanted: Colour) -> usize {
     (0..colours.len()).min_by_key(|&index| distance(&colours[index])).unwrap_or_default()
 }
 
-fn votes(texels: &[Option<Colour>]) -> impl Iterator<Item = Colour> {
+fn votes(texels: &[Option<Colour>]) -> Vec<Colour> {
     // An odd step reaches every column.
     let step = (texels.len() / VOTES[1]) | 1;
-    texels.iter().cycle().take(texels.len().max(VOTES[0])).step_by(step).flatten().copied()
+    texels.iter().cycle().take(texels.len().max(VOTES[0])).step_by(step).flatten().copied().collect()
 }
 
 /// At most `count` colours that stand for `votes`, which all glow or all do not.

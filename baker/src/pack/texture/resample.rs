@@ -14,6 +14,8 @@ pub struct Colour {
 }
 
 /// The texels of a picture in rows. A hole is `None`.
+pub type Texels = Vec<Option<Colour>>;
+
 pub fn colours(picture: &Picture, is_cut_out: bool) -> impl Iterator<Item = Option<Colour>> {
     (0..picture.image.len() / 4).map(move |index| colour(picture, is_cut_out, index))
 }
@@ -25,7 +27,7 @@ fn colour(picture: &Picture, is_cut_out: bool, index: usize) -> Option<Colour> {
 }
 
 /// Each new texel is the mean of the old ones that it covers.
-pub fn resample(picture: &Picture, is_cut_out: bool, [width, height]: [u32; 2]) -> Vec<Option<Colour>> {
+pub fn resample(picture: &Picture, is_cut_out: bool, [width, height]: [u32; 2]) -> Texels {
     let image = &picture.image;
     if image.dimensions() == (width, height) {
         return colours(picture, is_cut_out).collect();
