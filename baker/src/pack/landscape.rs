@@ -8,8 +8,8 @@ use postern_core::format::OUTDOORS;
 
 use super::boxes::BoxTree;
 use super::light_map::MAX_PIECE_SIZE;
-use super::merge::merge;
 use super::piece::{Origin, Piece};
+use super::recut::simplify;
 use super::tree::{self, Built, Detail, Node};
 use crate::polygon::{Aabb, Plane, Side};
 use crate::scene::Material;
@@ -21,7 +21,7 @@ const LEAST_FREED: usize = 6;
 const FREED_PER_CUT: usize = 2;
 
 pub fn build<'a>(terrain: &'a Terrain, cell: usize, brushwork: Vec<Piece<'a>>, materials: &'a [Material]) -> Built<'a> {
-    let brushwork = merge(brushwork);
+    let brushwork = simplify(brushwork);
     let built_on = BoxTree::new(brushwork.iter().map(|piece| piece.bounds));
     let (landscape, mut fixed) = (Landscape { terrain, cell, materials, built_on }, Vec::new());
     let (roots, plane) = terrain.roots();

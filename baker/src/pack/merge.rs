@@ -8,7 +8,7 @@ use postern_core::format::MAX_CORNERS;
 use rustc_hash::FxHashMap;
 
 use super::piece::{Piece, value_at};
-use super::weld::{Welder, ring_edges};
+use super::weld::{RADIUS, Welder, ring_edges};
 use crate::polygon::{ON_PLANE, Polygon};
 use crate::scene::Look;
 
@@ -75,7 +75,7 @@ fn by_size<'p, 'a>(a: &'p Piece<'a>, b: &'p Piece<'a>) -> [&'p Piece<'a>; 2] {
 }
 
 /// Whether one plane and one look would do for both, vertex colours aside.
-fn are_alike(a: &Piece, b: &Piece) -> bool {
+pub fn are_alike(a: &Piece, b: &Piece) -> bool {
     if (a.cell, a.origin) != (b.cell, b.origin) || a.plane.normal.dot(b.plane.normal) < 0.999 {
         return false;
     }
@@ -94,6 +94,16 @@ fn are_alike(a: &Piece, b: &Piece) -> bool {
         (a, b) => a == b,
     };
     same_look && corners.iter().all(|&point| kept.plane.distance(point).abs() <= ON_PLANE)
+}
+
+/// The two as one, if they are alike and share a whole edge, and the result is convex.
+pub fn joined<'a>(a: &Piece<'a>, b: &Piece<'a>) -> Option<Piece<'a>> {
+    let shared = |(a_edge, (from, to)): (usize, (DVec3, DVec3))| {
+        let runs_back = |(start, end): (DVec3, DVec3)| start.abs_diff_eq(to, RADIUS) && end.abs_diff_eq(from, RADIUS);
+        Some((a_edge, b.polygon.edges().position(runs_back)?))
+    };
+    let (a_edge, b_edge) = a.polygon.edges().enumerate().find_map(shared).filter(|_| are_alike(a, b))?;
+    join(a, a_edge, b, b_edge)
 }
 
 fn join<'a>(a: &Piece<'a>, a_edge: usize, b: &Piece<'a>, b_edge: usize) -> Option<Piece<'a>> {

@@ -16,6 +16,7 @@ mod mapping;
 mod merge;
 mod piece;
 mod props;
+mod recut;
 mod stitch;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 /// Points that are this near on every axis are the same.
-const RADIUS: f64 = 2.5e-4;
+pub const RADIUS: f64 = 2.5e-4;
 
 #[derive(Default)]
 pub struct Welder {

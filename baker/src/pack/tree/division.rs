@@ -3,11 +3,13 @@
 use super::candidates::{candidates, last_resort};
 use super::hiding::{FEW, Hiding};
 use crate::pack::piece::Piece;
+use crate::pack::recut::seam_cost;
 use crate::polygon::{Aabb, Plane, Side};
 
-/// The price of visiting a node and of one more piece, where 1 is that of looking at a piece.
-const NODE: f64 = 0.8;
-const CUT: f64 = 2.5;
+/// The price of a node, of one more piece, and of a metre of upright seam, where 1 is that of looking at a piece.
+const NODE: f64 = 2.5;
+const CUT: f64 = 2.0;
+const SEAM: f64 = 3.0;
 /// A box is about as likely to be in view as its surface is large, once it is this many metres longer on each side.
 const VIEW_MARGIN: f64 = 2.0;
 /// Likewise for the number of cells that a subtree holds.
@@ -133,8 +135,9 @@ impl Division {
                 Place::Side(side) => sides[side].add(piece, &piece.bounds),
                 Place::On | Place::Before | Place::After => cost += 1.0,
                 Place::Cut => {
-                    cost += CUT;
-                    for (tally, bounds) in sides.iter_mut().zip(bounds_of_parts(piece, &self.plane)) {
+                    let (parts, seam) = bounds_of_parts(piece, &self.plane);
+                    cost += CUT + SEAM * seam_cost(seam.min, seam.max);
+                    for (tally, bounds) in sides.iter_mut().zip(parts) {
                         tally.add(piece, &bounds);
                     }
                 }
@@ -164,19 +167,19 @@ impl Division {
     }
 }
 
-fn bounds_of_parts(piece: &Piece, plane: &Plane) -> [Aabb; 2] {
-    let mut parts = [Aabb::EMPTY; 2];
-    let mut add = |side: bool, point| parts[usize::from(side)] = parts[usize::from(side)].union(&Aabb::around([point]));
+/// The boxes around the parts of a piece that `plane` cuts, and around the seam between them.
+fn bounds_of_parts(piece: &Piece, plane: &Plane) -> ([Aabb; 2], Aabb) {
+    let (mut parts, mut seam) = ([Aabb::EMPTY; 2], Aabb::EMPTY);
     for (a, b) in piece.polygon.edges() {
         let (from, to) = (plane.distance(a), plane.distance(b));
-        add(from < 0.0, a);
+        let part = &mut parts[usize::from(from < 0.0)];
+        *part = part.union(&Aabb::around([a]));
         if (from < 0.0) != (to < 0.0) {
             let crossing = a.lerp(b, from / (from - to));
-            add(false, crossing);
-            add(true, crossing);
+            seam = seam.union(&Aabb::around([crossing]));
         }
     }
-    parts
+    (parts.map(|part| part.union(&seam)), seam)
 }
 
 /// What one subtree would hold.

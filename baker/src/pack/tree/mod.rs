@@ -14,6 +14,7 @@ use self::division::{Division, Parts};
 use self::hiding::{FEW, Hiding};
 use super::merge::merge;
 use super::piece::{Piece, bounds_of};
+use super::recut::simplify;
 use crate::polygon::{Aabb, Plane};
 
 /// Below this many pieces, a second thread does not pay.
@@ -49,7 +50,7 @@ pub type Built<'a> = Result<Option<Box<Node<'a>>>, TooDeep>;
 
 /// The tree over `pieces`, for a place that has `depth` nodes above it.
 pub fn build(pieces: Vec<Piece>, depth: usize) -> Built {
-    grow(merge(pieces), depth, false)
+    grow(simplify(pieces), depth, false)
 }
 
 /// `pieces` are sorted by cell. `were_cut` says whether some have been cut since they were last merged.
