@@ -25,6 +25,8 @@ pub enum Task {
     Tour,
     /// Measures each two ticks of that tour.
     TourTicks,
+    /// Finds the baked light below the eye.
+    LightAt,
     /// Opens the file.
     Open,
 }

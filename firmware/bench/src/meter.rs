@@ -15,7 +15,7 @@ pub trait Meter {
 /// What came of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
-    /// The FNV-1a hash of its pixels, or of the places that ticks led to.
+    /// The FNV-1a hash of its pixels, or of whatever else it worked out.
     pub hash: u32,
     /// What there was no room for.
     pub dropped: u32,

@@ -55,6 +55,7 @@ fn with_buffers<const WORDS: usize, const PIXELS: usize, const DEPTH: usize>(
     black_box(&mut band_in_flight);
     let file = Baked::open(job.file)?.with_table_in(&mut table);
     match job.case.task {
+        Task::LightAt => light_at(file, job, meter),
         Task::Walk => ticks::walk(file, job.poses, meter),
         #[cfg(feature = "demo")]
         Task::Tour | Task::TourTicks => crate::tour::run(&mut renderer, file, job.case, meter),
@@ -62,6 +63,17 @@ fn with_buffers<const WORDS: usize, const PIXELS: usize, const DEPTH: usize>(
     }
     black_box(&mut band_in_flight);
     Ok(())
+}
+
+#[inline(never)]
+fn light_at(file: Baked, job: &Job, meter: &mut dyn Meter) {
+    let Some(level) = file.level() else { return };
+    for eye in job.poses.iter().map(|pose| pose.viewpoint().eye) {
+        meter.start();
+        let light = black_box(level.light_at(black_box(eye)));
+        meter.stop();
+        meter.finish(Outcome { hash: light.into(), dropped: 0 });
+    }
 }
 
 #[inline(never)]

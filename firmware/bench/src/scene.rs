@@ -12,6 +12,8 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
+    /// Not inlined, so that its temporaries are off the stack while frames are drawn.
+    #[inline(never)]
     pub fn new(task: Task, file: Baked<'a>) -> Self {
         Self { task, level: file.level().map(|level| (level, Movers::new(&level))), model: file.model_at(0) }
     }

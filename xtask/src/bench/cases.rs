@@ -114,6 +114,7 @@ impl Spec {
             variant("draw-target", Case { draw_target: true, ..case }, share.clone()),
             variant("open", Case { task: Task::Open, ..case }, Rate::Each(Things::Bytes, None)),
         ];
+        specs.extend(ticks.map(|_| variant("light-at", Case { task: Task::LightAt, ..case }, Rate::None)));
         specs.extend(ticks.map(|task| variant("two-ticks", Case { task, ..case }, share)));
         specs
     }

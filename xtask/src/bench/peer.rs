@@ -88,7 +88,8 @@ impl Part {
         let vertices: Vec<Vertex3<Attributes>> = (0..mesh.positions.len() / 3).map(corner).collect();
         let mut bounds = BBox(vertices[0].pos, vertices[0].pos);
         vertices.iter().for_each(|vertex| bounds.extend(&vertex.pos));
-        let triangles = mesh.indices.chunks(3).map(|ids| tri(ids[0] as usize, ids[1] as usize, ids[2] as usize));
+        // retrofire judges winding on the screen, where Y points down.
+        let triangles = mesh.indices.chunks(3).map(|ids| tri(ids[0] as usize, ids[2] as usize, ids[1] as usize));
         Self { triangles: triangles.collect(), vertices, bounds }
     }
 
