@@ -24,8 +24,6 @@ pub const HELP: &[(&str, &str)] = &[
 
 /// The colours of pixels drawn 0, 1, 2, 3, and 4 or more times.
 const OVERDRAW_COLOURS: [[u8; 3]; 5] = [[0, 0, 0], [40, 90, 255], [40, 230, 60], [255, 230, 0], [255, 30, 30]];
-/// The depth that shows as mid grey, in metres.
-const GREY_DEPTH: f32 = 8.0;
 
 /// What replaces the picture's own colours.
 #[derive(Clone, Copy, PartialEq)]
@@ -169,7 +167,7 @@ impl Colouring {
         match self {
             Self::Cells => "Cells: a colour for each",
             Self::Overdraw => "Overdraw: blue once, green twice, yellow 3 times, red more",
-            Self::Depth => "Depth: white is near, mid grey is 8 m, blue is sky",
+            Self::Depth => "Depth: a stripe a metre; red at 1 m, green at 6 m, blue at 40 m",
             Self::Stencil => "Stencil: a colour for each layer",
         }
     }
@@ -179,8 +177,11 @@ impl Colouring {
             Self::Cells => level.and_then(|level| cell_of(level, probe.subject)).map_or([255; 3], distinct_colour),
             Self::Overdraw => OVERDRAW_COLOURS[usize::from(probe.writes).min(OVERDRAW_COLOURS.len() - 1)],
             Self::Stencil => distinct_colour(probe.stencil.into()),
-            Self::Depth if probe.depth.is_infinite() => return rgb565([20, 30, 90]),
-            Self::Depth => return rgb565([(255.0 * GREY_DEPTH / (GREY_DEPTH + probe.depth)) as u8; 3]),
+            Self::Depth if probe.depth.is_infinite() => return 0,
+            Self::Depth => {
+                let (colour, is_odd) = (hue(probe.depth.clamp(1.0, 100.0).log2() / 8.0), probe.depth % 2.0 >= 1.0);
+                return rgb565(colour.map(|channel| if is_odd { channel / 5 * 4 } else { channel }));
+            }
         };
         // Some of the picture's brightness is kept, so that its shapes can still be made out.
         let brightness = rgb888(pixel).into_iter().max().map_or(0, u32::from);
@@ -198,9 +199,13 @@ fn cell_of(level: &Level, subject: Subject) -> Option<u16> {
 
 /// A bright colour whose hue is far from those of nearby numbers, by steps of the golden angle.
 fn distinct_colour(number: u16) -> [u8; 3] {
-    let hue = 0.3 + f32::from(number) * 0.381_966;
+    hue(0.3 + f32::from(number) * 0.381_966)
+}
+
+/// The bright colour this many turns round the rainbow from red.
+fn hue(turns: f32) -> [u8; 3] {
     [0.0, 2.0, 1.0].map(|third| {
-        let distance = ((hue + third / 3.0).fract() * 6.0 - 3.0).abs();
+        let distance = ((turns + third / 3.0).fract() * 6.0 - 3.0).abs();
         (60.0 + 195.0 * (distance - 1.0).clamp(0.0, 1.0)) as u8
     })
 }

@@ -136,14 +136,15 @@ impl Strip {
             Self { pixels: vec![0; area], probes: vec![blank; if probed { area } else { 0 }], ..Self::default() };
         let mut storage = vec![0; list_words(settings)];
         let mut depth = vec![0; if settings.painter { 0 } else { area }];
-        let mut stencil = vec![0; area];
+        // A board's bands have no stencil buffer, and the picture must be the same as there.
+        let mut stencil = vec![0; strip.probes.len()];
         let mut top = rows.start;
         while top < rows.end {
             let list = FrameList::build(&mut storage, settings, top..rows.end, draw);
             let first = usize::from(top - rows.start) * width;
             let mut band = Band::new(settings, list.rows(), &mut strip.pixels[first..])
                 .with_depth(&mut depth)
-                .with_stencil(&mut stencil[first..]);
+                .with_stencil(stencil.get_mut(first..).unwrap_or_default());
             if probed {
                 list.draw_probed(&mut band, &mut |sample| {
                     let probe = &mut strip.probes[usize::from(sample.y - rows.start) * width + usize::from(sample.x)];

@@ -158,7 +158,7 @@ impl Layout {
     fn read(&self, row: &StringRecord) -> Result<(f64, Step)> {
         let is_too_long = row.iter().skip(self.width).any(|cell| !cell.is_empty());
         let is_too_short = self.places[..REQUIRED].iter().flatten().any(|&place| place >= row.len());
-        ensure!(!is_too_long && !is_too_short, "the row has {} cells, and the header has {}", row.len(), self.width);
+        ensure!(!is_too_long && !is_too_short, "the header has {} cells, and this row has {}", self.width, row.len());
         let mut values = [0.0; COLUMNS.len()];
         for ((value, place), (name, kind)) in values.iter_mut().zip(self.places).zip(COLUMNS) {
             let cell = place.and_then(|place| row.get(place)).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! `postern new` and `postern flash`. Building the project takes too long for a test; `check-starter.sh` does that.
+//! `postern new` and `postern flash`. The `starter` test builds the project.
 
 use std::process::Command;
 
@@ -44,8 +44,11 @@ fn any_folder_name_gives_a_package_that_cargo_takes() {
 fn an_odd_path_to_postern_stays_text() {
     let folder = Folder::new();
     let root = folder.path("").canonicalize().unwrap().join("a \"b\" \\ {{name}} é");
-    std::fs::create_dir_all(root.join("rasterizer")).unwrap();
-    std::fs::write(root.join("rasterizer/Cargo.toml"), "").unwrap();
+    for (name, path) in [("a", "rasterizer"), ("b", "baker"), ("c", "desktop-host"), ("d", "firmware/board")] {
+        std::fs::create_dir_all(root.join(path)).unwrap();
+        let manifest = format!("package.name = '{name}'\nlib.path = 'lib.rs'\n");
+        std::fs::write(root.join(path).join("Cargo.toml"), manifest).unwrap();
+    }
     assert!(folder.command("new game --postern").arg(&root).output().unwrap().status.success());
     for dependency in dependencies_on_postern(&package(&folder, "game")) {
         assert!(dependency["path"].as_str().unwrap().starts_with(root.to_str().unwrap()), "{dependency}");

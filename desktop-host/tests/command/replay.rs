@@ -59,7 +59,7 @@ fn mouse_look_and_modes_are_played() {
     let rows = replay(&Folder::with_level(), format!("{header}\n0.25,,,,,0.02,1,1,TRUE\n3.75,,,,,,,1,1\n"), "--fps 1");
     let last = &rows[3];
     assert!((last["heading"].sin() + 0.3f64.sin()).abs() < 0.001, "{last:?}");
-    assert!(last["feet_z"] > 0.3, "flight holds the player up: {last:?}");
+    assert!(last["eye_z"] > 2.0, "flight holds the eye up: {last:?}");
     assert_eq!([last["eye_x"], last["eye_y"]], [last["feet_x"], last["feet_y"]]);
 }
 
@@ -90,8 +90,8 @@ fn broken_input_is_refused_with_its_line() {
         ("1,0,NaN,0,0", "input.csv:5: strafe"),
         ("-1,0,0,0,0", "input.csv:5: seconds"),
         (",1,0,0,0", "input.csv:5: seconds"),
-        ("0,5,1,0,0,0", "input.csv:5: the row has 6 cells"),
-        ("1,1", "input.csv:5: the row has 2 cells"),
+        ("0,5,1,0,0,0", "input.csv:5: the header has 5 cells, and this row has 6"),
+        ("1,1", "input.csv:5: the header has 5 cells, and this row has 2"),
         ("86400,0,0,0,0", "input.csv:5: the walk passes the limit"),
     ] {
         folder.write("input.csv", format!("{WALK}{row}"));
