@@ -1,46 +1,116 @@
 //! The cottage: Postern's demo game, for the window and the boards alike.
+//!
+//! ```
+//! use postern::{Baked, Controls, Game};
+//! use postern_demo::{Cottage, FILE};
+//!
+//! let mut demo = Cottage::new(Baked::open(FILE).unwrap()).unwrap();
+//! assert!(demo.is_touring());
+//! demo.tick(Controls { forward: 1.0, ..Controls::default() });
+//! assert!(!demo.is_touring());
+//! ```
 #![no_std]
 
-use postern::{Baked, Controls, Frame, Game, Level, Movers};
+mod life;
+mod tour;
+
+use postern::walk::Walk;
+use postern::{Baked, Controls, Frame, Game, TICKS_PER_SECOND, include_baked};
+
+use crate::life::Life;
+use crate::tour::Tour;
 
 /// The hamlet, baked.
-pub static FILE: &[u8] = &[];
-/// A baked file that holds only the model `player`.
-pub static CHARACTER: &[u8] = &[];
+pub static FILE: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/hamlet.pstn"));
+/// A baked file that holds only the model `player`, with the clips `idle`, `walk` and `jump`.
+pub static CHARACTER: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/player.pstn"));
 /// The GLB file that [`CHARACTER`] is baked from.
 pub const CHARACTER_SOURCE: &[u8] = include_bytes!("../assets/models/player.glb");
 
-/// The demo.
+/// How long the controls are left alone before the tour starts again.
+const IDLE_TICKS: u32 = 30 * TICKS_PER_SECOND;
+
+/// Who works the controls.
+#[derive(Clone)]
+enum Driver<'a> {
+    Tour(Tour<'a>),
+    Player { idle_ticks: u32 },
+    PlayerOnly,
+}
+
+/// The demo. It plays its tour until a control is touched, and again after 30 s without one.
 #[derive(Clone)]
 pub struct Cottage<'a> {
-    level: Level<'a>,
-    touring: bool,
+    walk: Walk<'a>,
+    life: Life<'a>,
+    driver: Driver<'a>,
 }
 
 impl<'a> Cottage<'a> {
     /// How many ticks one lap of the tour takes.
-    pub const TOUR_TICKS: u32 = 3600;
+    pub const TOUR_TICKS: u32 = Tour::TICKS;
 
-    /// The demo in `file`, which is [`FILE`] opened. `None` if the file has no level.
+    /// The demo in `file`, which is [`FILE`] opened. `None` if the file lacks the hamlet's entities or models.
     pub fn new(file: Baked<'a>) -> Option<Self> {
-        Some(Self { level: file.level()?, touring: true })
+        let level = file.level()?;
+        let mut walk = Walk::new(level);
+        let driver = Driver::Tour(Tour::from_start(&mut walk));
+        Some(Self { walk, life: Life::new(&level)?, driver })
     }
 
     /// The same, but the tour never plays.
     pub fn without_tour(self) -> Self {
-        Self { touring: false, ..self }
+        Self { driver: Driver::PlayerOnly, ..self }
     }
 
     /// Whether the tour is steering.
     pub fn is_touring(&self) -> bool {
-        self.touring
+        matches!(self.driver, Driver::Tour(_))
+    }
+
+    /// The player, the camera and the doors.
+    pub fn walk(&self) -> &Walk<'a> {
+        &self.walk
+    }
+
+    /// The same, to change. This counts as touching a control.
+    pub fn walk_mut(&mut self) -> &mut Walk<'a> {
+        self.hand_over();
+        &mut self.walk
+    }
+
+    fn hand_over(&mut self) {
+        if !matches!(self.driver, Driver::PlayerOnly) {
+            self.driver = Driver::Player { idle_ticks: 0 };
+        }
     }
 }
 
 impl<'a> Game<'a> for Cottage<'a> {
-    fn tick(&mut self, _controls: Controls) {}
+    fn tick(&mut self, mut controls: Controls) {
+        if controls != Controls::default() {
+            self.hand_over();
+        } else if let Driver::Player { idle_ticks } = &mut self.driver {
+            *idle_ticks += 1;
+            if *idle_ticks == IDLE_TICKS {
+                self.driver = Driver::Tour(Tour::from_start(&mut self.walk));
+            }
+        }
+        if let Driver::Tour(tour) = &mut self.driver {
+            controls = tour.steer(&mut self.walk);
+        }
+        self.walk.tick(controls);
+        self.life.tick(self.walk.feet());
+    }
 
     fn draw(&self, frame: &mut Frame<'_, 'a>) {
-        frame.level(&self.level, &Movers::new(&self.level));
+        self.walk.draw_view(frame);
+        self.life.light(frame, self.walk.eye(), self.walk.ticks());
+        self.walk.draw_world(frame);
+        self.life.draw(frame, self.walk.ticks());
+    }
+
+    fn is_still(&self) -> bool {
+        self.walk.is_still() && self.life.is_unseen_from(&self.walk.viewpoint())
     }
 }
