@@ -305,7 +305,7 @@ impl Mesh<'_, '_> {
 
     #[inline(always)]
     fn centre_of(&self, cluster: &Cluster) -> [i32; 3] {
-        self.pose_for(cluster).map_or(cluster.centre.map(i32::from), |_pose| cluster.centre.map(i32::from))
+        self.pose_for(cluster).map_or(cluster.centre.map(i32::from), |pose| pose.centre(cluster))
     }
 
     #[inline(never)]
