@@ -1,7 +1,7 @@
 //! Integer arithmetic that gives the same bits on every processor.
 //!
 //! `Qn` means a number scaled by 2ⁿ. The Cortex-M0+ has no 64-bit multiply and no divide, so the wide products are
-//! put together from 32-bit ones there, and every processor divides by multiplying with a [`Reciprocal`].
+//! put together from 32-bit ones there, and it finds a [`Reciprocal`] from a table.
 
 /// Whether the processor lacks a 32 x 32 -> 64 bit multiply.
 const NARROW: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
@@ -111,10 +111,22 @@ impl Reciprocal {
     #[inline(always)]
     pub fn of(value: u32) -> Self {
         let (normal, zeros) = normalise(value);
-        let entry = RECIPROCALS[(normal >> 24) as usize & 127];
-        let fall = (entry & 0xffff) * (normal >> 8 & 0xffff);
-        Self { mantissa: (((entry | 0xffff) - fall) >> 16) as u16, zeros }
+        let divisor = normal >> 16 | 1 << 15;
+        Self { mantissa: if NARROW { narrow_inverse(divisor) } else { i32::MAX as u32 / divisor } as u16, zeros }
     }
+}
+
+/// `i32::MAX / divisor`, for a divisor of exactly 16 bits.
+#[inline(always)]
+fn narrow_inverse(divisor: u32) -> u32 {
+    let entry = RECIPROCALS[(divisor >> 8) as usize & 127];
+    // Starting a little low leaves only one way to correct it.
+    let mut quotient = (entry >> 16) - (((entry & 0xffff) * (divisor & 255)) >> 8) - 2;
+    let mut rest = i32::MAX as u32 - quotient * divisor;
+    while rest >= divisor {
+        (quotient, rest) = (quotient + 1, rest - divisor);
+    }
+    quotient
 }
 
 /// Shifts `value` up until its top bit is set, and says by how much. Takes 0 for 1.
@@ -173,6 +185,11 @@ mod tests {
             assert_eq!(narrow_dot::<14>(direction, point), wide_dot::<14>(direction, point));
             assert_eq!(narrow_dot::<15>(direction, point), wide_dot::<15>(direction, point));
         }
+    }
+
+    #[test]
+    fn narrow_processors_divide_exactly() {
+        assert!((1 << 15..1 << 16).all(|divisor| narrow_inverse(divisor) == i32::MAX as u32 / divisor));
     }
 
     #[test]

@@ -4,6 +4,26 @@ use crate::baked::check;
 use crate::format::{MIP_LEVELS, Mip, Texel, Texture};
 use crate::{Baked, OpenError};
 
+/// The textures of an opened file.
+#[derive(Clone, Copy)]
+pub struct Images<'a> {
+    textures: &'a [Texture],
+    texels: &'a [Texel],
+}
+
+impl<'a> Images<'a> {
+    /// Those of `file`.
+    pub fn of(file: Baked<'a>) -> Self {
+        Self { textures: file.section(), texels: file.section() }
+    }
+
+    /// The one at `index`.
+    #[inline(always)]
+    pub fn get(&self, index: u16) -> Option<Image<'a>> {
+        Some(Image { texture: self.textures.get(usize::from(index))?, texels: self.texels })
+    }
+}
+
 /// A texture of an opened file, with its texels.
 #[derive(Clone, Copy)]
 pub struct Image<'a> {
@@ -12,12 +32,6 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    /// The texture at `index` in `file`.
-    #[inline]
-    pub fn new(file: Baked<'a>, index: u16) -> Option<Self> {
-        Some(Self { texture: file.section::<Texture>().get(usize::from(index))?, texels: file.section() })
-    }
-
     /// Its size and flags.
     #[inline(always)]
     pub fn texture(&self) -> &'a Texture {

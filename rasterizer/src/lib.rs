@@ -7,6 +7,7 @@ mod display;
 mod draw;
 mod frame;
 mod game;
+mod hint;
 mod list;
 mod objects;
 mod probe;

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use postern_core::format::{Texture, Triangle};
 
-use crate::screen::{Gradient, Rect, first_centre};
+use crate::screen::{Gradient, Rect, SubPixel, first_centre};
 use crate::{DrawState, Stencil, StencilTest, Subject};
 
 /// The words that a record type takes.
@@ -184,8 +184,10 @@ pub struct Surface {
     pub nearness: Gradient,
     /// The texture's column and row in Q10 texels, from the light map's origin.
     pub place: [Ramp; 2],
-    /// The packed place in the texture of that origin.
-    pub phase: u32,
+    /// Where that origin is in the texture, in Q16 repeats.
+    pub phase: [u16; 2],
+    /// No pixel of it has a nearness outside these, which are 15 bits coarser.
+    pub nearness_range: [u16; 2],
     /// For a light map its first sample, and otherwise the light.
     pub light: u32,
     pub light_size: [u8; 2],
@@ -234,30 +236,43 @@ impl Surface {
     }
 }
 
-/// The pixels that a surface shows on one row: the first column, the column past the last, and a row with margins.
-///
-/// Perspective is exact at every 16th column from the polygon's own left edge, and at its right edge. The margins
-/// say where those lie, so that a pixel's colour does not depend on what hides its neighbours.
-pub type Span = [u16; 3];
+/// The pixels that a surface shows on one row: the row in the list, then the first column and the one past the last.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Span(u32);
 
-/// Columns between exact points.
-pub const STRIDE: i32 = 16;
+impl Span {
+    #[inline(always)]
+    pub fn new(row: usize, start: i32, end: i32) -> Self {
+        Self((row as u32) << 24 | (start as u32) << 12 | end as u32)
+    }
 
-#[inline(always)]
-pub fn span(row: usize, [left, right]: [i32; 2], start: i32, end: i32) -> Span {
-    let margins = (start - left) & (STRIDE - 1) | (right - end).min(STRIDE - 1) << 4;
-    [start as u16, end as u16, (row as u16) << 8 | margins as u16]
+    #[inline(always)]
+    pub fn row(self) -> i32 {
+        (self.0 >> 24) as i32
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> i32 {
+        (self.0 >> 12 & 0xfff) as i32
+    }
+
+    #[inline(always)]
+    pub fn end(self) -> i32 {
+        (self.0 & 0xfff) as i32
+    }
 }
 
+/// How many of `spans` are above `row`.
 #[inline(always)]
-pub fn row_of(span: &Span) -> i32 {
-    i32::from(span[2] >> 8)
-}
-
-/// The exact point at or before its first pixel, and a column that no exact point that it needs lies beyond.
-#[inline(always)]
-pub fn reach_of(span: &Span) -> [i32; 2] {
-    [i32::from(span[0]) - i32::from(span[2] & 15), i32::from(span[1]) + i32::from(span[2] >> 4 & 15)]
+pub fn count_above(spans: &[Span], row: i32) -> usize {
+    let Some(first) = spans.first().map(|span| span.row()).filter(|&first| first < row) else { return 0 };
+    // Most surfaces have one span on each row.
+    let guess = ((row - first) as usize).min(spans.len());
+    if spans[guess - 1].row() < row && spans.get(guess).is_none_or(|span| span.row() >= row) {
+        return guess;
+    }
+    spans.partition_point(|span| span.row() < row)
 }
 
 /// A surface's record, taken apart.
@@ -273,26 +288,19 @@ impl<'l> SurfaceParts<'l> {
     pub fn read(mut rest: &'l [u32]) -> Option<Self> {
         let surface: &Surface = take(&mut rest)?;
         let ramps = take_many(&mut rest, surface.ramp_count.into())?;
-        let halves: &[u16] = bytemuck::cast_slice(rest);
-        Some(Self { surface, ramps, spans: halves.get(..usize::from(surface.span_count) * 3)?.as_chunks().0 })
+        Some(Self { surface, ramps, spans: take_many(&mut rest, surface.span_count.into())? })
     }
 
     /// Its spans on the list's rows from `top` up to `bottom`.
     #[inline(always)]
     pub fn spans_in(&self, top: i32, bottom: i32) -> impl Iterator<Item = &'l Span> + use<'l> {
-        self.spans_from(top).iter().take_while(move |span| row_of(span) < bottom)
+        self.spans_from(top).iter().take_while(move |span| span.row() < bottom)
     }
 
     /// Its spans from `row` down.
     #[inline(always)]
     pub fn spans_from(&self, row: i32) -> &'l [Span] {
-        let Some(first) = self.spans.first().map(row_of).filter(|&first| first < row) else { return self.spans };
-        // Most surfaces have one span on each row.
-        let guess = (row - first) as usize;
-        match self.spans.get(guess - 1..) {
-            Some([before, at, ..]) if row_of(before) < row && row_of(at) >= row => &self.spans[guess..],
-            _ => &self.spans[self.spans.partition_point(|span| row_of(span) < row)..],
-        }
+        &self.spans[count_above(self.spans, row)..]
     }
 }
 
@@ -308,7 +316,8 @@ pub struct Batch {
     pub uv_shift: u8,
     /// The cluster's flags.
     pub flags: u8,
-    pub unused: u16,
+    /// 1 if it reaches past the picture's sides.
+    pub is_cut: u16,
 }
 
 /// A vertex of a batch.
@@ -325,9 +334,14 @@ pub struct Projected {
 impl Projected {
     /// The longest side of a small triangle's box, in sixteenths of a pixel.
     pub const BIAS: i32 = 1024;
+
+    #[inline(always)]
+    pub fn place(&self) -> SubPixel {
+        SubPixel { x: i32::from(self.x) - Self::BIAS, y: i32::from(self.y) - Self::BIAS }
+    }
 }
 
-/// A triangle of a batch: its first and last row, and its corners.
+/// A triangle of a batch: its first and last row, and its corners from the top down.
 #[repr(C, align(4))]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Listed {

@@ -6,7 +6,7 @@ use crate::{Band, Frame, FrameList, Settings, Stats};
 ///
 /// It holds a frame list of `WORDS` words, a band of `PIXELS` pixels, which must be at least a row, and `DEPTH`
 /// pixels of depth. With no depth it always draws as a painter.
-pub struct Renderer<const WORDS: usize = { FrameList::WORDS }, const PIXELS: usize = 3840, const DEPTH: usize = PIXELS>
+pub struct Renderer<const WORDS: usize = { FrameList::WORDS }, const PIXELS: usize = 2560, const DEPTH: usize = PIXELS>
 {
     list: [u32; WORDS],
     colour: [u16; PIXELS],

@@ -3,6 +3,8 @@
 //! A pixel belongs to a polygon if its centre is inside, or on a top or left edge. An edge's column on each row is
 //! worked out from its two ends alone, so polygons that share it leave no gap and do not overlap.
 
+use core::ops::Range;
+
 use postern_core::format::MAX_CORNERS;
 
 use crate::screen::{Rect, SubPixel, first_centre};
@@ -22,9 +24,7 @@ impl Edge {
     /// The edge from `top` to `bottom`, at `row`, whose centre lies between them.
     #[inline(always)]
     pub fn new(top: SubPixel, bottom: SubPixel, row: i32) -> Self {
-        let run = bottom.x - top.x;
-        let slope = (run.unsigned_abs() << 12).checked_div((bottom.y - top.y) as u32).unwrap_or(0) as i32;
-        let slope = if run < 0 { slope.wrapping_neg() } else { slope };
+        let slope = ((bottom.x - top.x) << 12) / (bottom.y - top.y).max(1);
         let x = ((top.x << 12) + 0x7fff).wrapping_add(slope.wrapping_mul((row << 4) + 8 - top.y));
         Self { x, step: slope << 4 }
     }
@@ -40,7 +40,7 @@ impl Edge {
 
 /// A polygon whose sides both run straight down from its top corner.
 pub struct Shape<'p> {
-    corners: &'p [SubPixel],
+    pub corners: &'p [SubPixel],
     top_corner: usize,
     /// The pixels that it may cover, on the screen or off it.
     pub rect: Rect,
@@ -84,23 +84,30 @@ impl<'p> Shape<'p> {
     /// They are reversed if it faces away. Stops if `row` fails.
     #[inline(always)]
     pub fn rows(&self, top: i32, bottom: i32, mut row: impl FnMut(i32, i32, i32) -> Option<()>) -> Option<()> {
-        let start = Side { corner: self.top_corner, until: top, edge: Edge::default() };
-        let (mut left, mut right, mut y) = (start, start, top);
+        self.slabs(top, bottom, |rows, [left, right]| {
+            rows.into_iter().try_for_each(|y| row(y, left.advance(), right.advance()))
+        })
+    }
+
+    /// The same, for each run of rows that has the same left and right edge. `slab` advances both over its rows.
+    #[inline(always)]
+    pub fn slabs(
+        &self,
+        top: i32,
+        bottom: i32,
+        mut slab: impl FnMut(Range<i32>, &mut [Edge; 2]) -> Option<()>,
+    ) -> Option<()> {
+        let (mut corners, mut until, mut edges, mut y) = ([self.top_corner; 2], [top; 2], [Edge::default(); 2], top);
         while y < bottom {
-            if left.until <= y {
-                left = self.next_side(left.corner, 1, y);
-            }
-            if right.until <= y {
-                right = self.next_side(right.corner, self.corners.len() - 1, y);
-            }
-            let until = left.until.min(right.until).min(bottom);
-            loop {
-                row(y, left.edge.advance(), right.edge.advance())?;
-                y += 1;
-                if y >= until {
-                    break;
+            for (side, stride) in [1, self.corners.len() - 1].into_iter().enumerate() {
+                if until[side] <= y {
+                    Side { corner: corners[side], until: until[side], edge: edges[side] } =
+                        self.next_side(corners[side], stride, y);
                 }
             }
+            let end = until[0].min(until[1]).min(bottom);
+            slab(y..end, &mut edges)?;
+            y = end;
         }
         Some(())
     }

@@ -2,7 +2,8 @@
 
 use postern_core::Baked;
 use postern_core::fixed::{self, Reciprocal};
-use postern_core::format::{LevelInfo, OUTDOORS};
+use postern_core::format::{LevelInfo, LightSample, LightTable, MeshVertex, OUTDOORS};
+use postern_core::texture::Images;
 
 use postern_core::frustum::Frustum;
 
@@ -18,9 +19,23 @@ pub const FARTHEST: i32 = 64;
 /// Fog that hides all.
 pub const FULL_FOG: u32 = 32;
 
+/// The parts of a baked file that bands read.
+pub struct Art<'a> {
+    pub images: Images<'a>,
+    pub table: &'a LightTable,
+    pub samples: &'a [LightSample],
+    pub vertices: &'a [MeshVertex],
+}
+
+impl<'a> Art<'a> {
+    fn of(file: Baked<'a>) -> Self {
+        Self { images: Images::of(file), table: file.light_table(), samples: file.section(), vertices: file.section() }
+    }
+}
+
 pub struct Stage<'a> {
     pub settings: Settings,
-    pub files: heapless::Vec<Baked<'a>, { Head::MAX_FILES }>,
+    pub files: heapless::Vec<Art<'a>, { Head::MAX_FILES }>,
     pub ticks: u32,
     pub background: u16,
     pub fog: Fog,
@@ -56,20 +71,30 @@ impl<'a> Stage<'a> {
 
     /// The number by which records name `file`; `None` if there are too many files.
     pub fn number_of(&mut self, file: Baked<'a>) -> Option<u8> {
-        let known = self.files.iter().position(|other| core::ptr::eq(other.bytes(), file.bytes()));
-        known.or_else(|| self.files.push(file).ok().map(|()| self.files.len() - 1)).map(|number| number as u8)
+        let known = self.files.iter().position(|other| core::ptr::eq(other.table, file.light_table()));
+        known.or_else(|| self.files.push(Art::of(file)).ok().map(|()| self.files.len() - 1)).map(|number| number as u8)
     }
 
-    /// The 20-bit depth of a clip point whose `w` has this reciprocal.
+    /// The least `w` of a clip point whose depth is not held to [`NEAREST`].
     #[inline(always)]
-    pub fn depth_from(&self, frustum: &Frustum, inverse: Reciprocal) -> i32 {
-        let shift = (47 - self.depth_bits - inverse.zeros as i32).clamp(1, 31);
-        (((u32::from(inverse.mantissa) * u32::from(frustum.depth_factor)) >> shift) as i32).clamp(FARTHEST, NEAREST)
+    pub fn nearest_w(&self, frustum: &Frustum) -> i32 {
+        let w = fixed::scale(frustum.depth_factor.into(), self.depth_bits - 20);
+        w + (w >> 6) + 2
+    }
+
+    /// The 20-bit depth of a clip point beyond that, whose `w` has this reciprocal.
+    #[inline(always)]
+    pub fn unclamped_depth(&self, frustum: &Frustum, inverse: Reciprocal) -> u32 {
+        (u32::from(inverse.mantissa) * u32::from(frustum.depth_factor))
+            .wrapping_shr((47 - self.depth_bits - inverse.zeros as i32) as u32)
     }
 
     /// The 20-bit depth of a clip point's `w`.
     pub fn depth_at(&self, frustum: &Frustum, w: i32) -> i32 {
-        if w < 64 { NEAREST } else { self.depth_from(frustum, Reciprocal::of(w as u32)) }
+        if w < self.nearest_w(frustum) {
+            return NEAREST;
+        }
+        (self.unclamped_depth(frustum, Reciprocal::of(w as u32)) as i32).clamp(FARTHEST, NEAREST)
     }
 
     /// How much fog lies before something at a 20-bit depth.

@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 
-use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Span, Surface, take, words};
+use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Surface, take, words};
 use crate::screen::Rect;
 
 pub struct Arena<'s> {
@@ -68,7 +68,9 @@ impl<'s> Arena<'s> {
             self.state.dropped += 1;
             return None;
         }
-        self.keep_rows(self.rows().div_ceil(2));
+        // Ending on a whole strip of patches saves working out one twice.
+        let (half, top) = (self.rows().div_ceil(2), self.state.area.top as usize);
+        self.keep_rows(if half > 16 { (top + half).next_multiple_of(8) - top } else { half });
         Some(())
     }
 
@@ -174,13 +176,8 @@ fn trim(record: &mut [u32], kind: Kind, rows: i32) -> Option<(usize, usize)> {
     let (mut surface, kept) = (*parts.surface, parts.spans.len() - parts.spans_from(rows).len());
     surface.span_count = kept as u16;
     put(&mut &mut *body, &[surface]);
-    (kept > 0).then(|| {
-        (start + words::<Surface>() + usize::from(surface.ramp_count) * words::<record::Ramp>() + span_words(kept), 1)
-    })
-}
-
-pub fn span_words(count: usize) -> usize {
-    (count * size_of::<Span>()).div_ceil(4)
+    (kept > 0)
+        .then(|| (start + words::<Surface>() + usize::from(surface.ramp_count) * words::<record::Ramp>() + kept, 1))
 }
 
 /// Writes `items` at the front of `rest`, which has room for them, and moves past them.

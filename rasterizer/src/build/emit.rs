@@ -1,34 +1,30 @@
 //! Turning a shape on the screen into a surface's record.
 
-use super::arena::{Arena, put, span_words};
-use crate::record::{self, Head, Kind, Ramp, Rules, Span, Surface, words};
+use super::arena::{Arena, put};
+use crate::record::{Head, Kind, Ramp, Rules, Span, Surface, words};
 use crate::scan::Shape;
 use crate::screen::Rect;
 
 /// Spans on their way into the arena's free words, after room for the start of their record.
 pub struct SpanWriter<'w> {
-    rest: &'w mut [u16],
+    slots: core::slice::IterMut<'w, Span>,
     room: usize,
 }
 
 impl<'w> SpanWriter<'w> {
     #[inline(always)]
     pub fn new(free: &'w mut [u32], start: usize) -> Self {
-        let rest: &mut [u16] = bytemuck::cast_slice_mut(free.get_mut(start..).unwrap_or_default());
-        Self { room: rest.len(), rest }
+        let slots: &mut [Span] = bytemuck::cast_slice_mut(free.get_mut(start..).unwrap_or_default());
+        Self { room: slots.len(), slots: slots.iter_mut() }
     }
 
     #[inline(always)]
-    pub fn push(&mut self, span: Span) -> Option<()> {
-        *self.rest.first_chunk_mut()? = span;
-        self.rest = core::mem::take(&mut self.rest).get_mut(3..)?;
-        Some(())
+    pub fn push(&mut self, row: usize, start: i32, end: i32) -> Option<()> {
+        self.slots.next().map(|slot| *slot = Span::new(row, start, end))
     }
 
-    #[inline(always)]
     pub fn count(&self) -> usize {
-        // A third, for multiples of 3: the M0+ would call a routine to divide.
-        ((self.room - self.rest.len()) as u32).wrapping_mul(0xaaaa_aaab) as usize
+        self.room - self.slots.len()
     }
 }
 
@@ -48,11 +44,9 @@ impl Arena<'_> {
         put(&mut rest, rules.map_or(&[], core::slice::from_ref));
         put(&mut rest, &[Surface { span_count: count as u16, ramp_count: ramps.len() as u8, ..*surface }]);
         put(&mut rest, ramps);
-        let spans: &[u16] = bytemuck::cast_slice(rest);
-        let row =
-            |index: usize| spans.get(index * 3..).and_then(<[u16]>::first_chunk).map_or(0, record::row_of) + first_row;
+        let row = |index: usize| rest.get(index).map_or(0, |&word| bytemuck::cast::<u32, Span>(word).row()) + first_row;
         let rect = Rect { top: row(0), bottom: row(count - 1) + 1, ..columns };
-        self.commit(head, rect, surface_start(rules.is_some(), ramps.len()) + span_words(count), 1);
+        self.commit(head, rect, surface_start(rules.is_some(), ramps.len()) + count, 1);
     }
 
     /// Lists all of `shape` that is in the picture as a polygon of an object.
@@ -63,11 +57,7 @@ impl Arena<'_> {
             let mut spans = SpanWriter::new(self.free(Kind::Loose, 1), surface_start(true, ramps.len()));
             let fits = shape.rows(rect.top, rect.bottom, |y, left, right| {
                 let (left, right) = (left.max(0), right.min(area.right));
-                if left < right {
-                    spans.push(record::span((y - area.top) as usize, [left, right], left, right))
-                } else {
-                    Some(())
-                }
+                if left < right { spans.push((y - area.top) as usize, left, right) } else { Some(()) }
             });
             match (fits, spans.count()) {
                 (Some(()), 0) => return,

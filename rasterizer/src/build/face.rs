@@ -7,9 +7,9 @@ use postern_core::{Level, Point};
 
 use super::lights::Lamps;
 use crate::Shading;
-use crate::draw::Packing;
 use crate::record::{Ramp, Surface};
-use crate::screen::{Gradient, Rect, Screen};
+use crate::scan::Shape;
+use crate::screen::{Gradient, Screen};
 use crate::stage::{self, Stage};
 
 /// Ticks for which each frame of an animated texture shows.
@@ -71,9 +71,9 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         self.textures.get(usize::from(mapping.texture))
     }
 
-    /// The surface of `face`, which the eye is `distance` in front of, and which lies within `rect`.
+    /// The surface of `face`, which the eye is `distance` in front of, and which has this `shape`.
     #[inline(never)]
-    pub fn surface(&self, face: &Face, distance: i32, rect: Rect) -> Surface {
+    pub fn surface(&self, face: &Face, distance: i32, shape: &Shape) -> Surface {
         if face.kind == Face::SKY {
             return Surface { layer: face.layer, ..self.sky() };
         }
@@ -84,7 +84,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         {
             self.set_texture(&mut surface, face, mapping, texture);
             self.set_light(&mut surface, face, mapping);
-            set_fog(&mut surface, self.stage, rect);
+            set_range(&mut surface, self.stage, shape);
         }
         surface
     }
@@ -123,7 +123,8 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
                 Ramp { gradient, base: mapping.axes[axis].at(self.frustum.eye).wrapping_sub(origin(axis)) >> 2 };
         }
         surface.shift = shift as i8;
-        surface.phase = Packing::of(texture).place([origin(0) >> 2, origin(1) >> 2]);
+        surface.phase =
+            [((origin(0) << 4) >> texture.width_bits) as u16, ((origin(1) << 4) >> texture.height_bits) as u16];
         surface.texture = frame_of(mapping.texture, texture, self.stage.ticks);
         let mip_bias = exponent - 31 - i32::from(mapping.mip_bias) - self.screen.focal_bits;
         surface.mip_bias = if self.stage.settings.mips { mip_bias.clamp(-64, 64) as i8 } else { NO_MIPS };
@@ -229,13 +230,20 @@ pub fn even_nearness(frustum: &Frustum, w: i32) -> (Gradient, i8) {
     )
 }
 
-/// Marks `surface` as fogged if any of it in `rect` may be.
+/// Notes the depths that `shape` has on `surface`, and whether they reach into fog.
 #[inline(always)]
-pub fn set_fog(surface: &mut Surface, stage: &Stage, rect: Rect) {
-    if stage.fog.exists() {
-        let farthest = Reciprocal::of(surface.nearness.least_in(rect).max(1) as u32);
-        if stage.fog.before(stage::distance(farthest, surface.exponent)) > 0 {
-            surface.flags |= Surface::FOGGED;
-        }
+pub fn set_range(surface: &mut Surface, stage: &Stage, shape: &Shape) {
+    let (nearness, mut least, mut most) = (surface.nearness, i32::MAX, 0);
+    for corner in shape.corners {
+        let value = nearness.at(corner.x >> 4, corner.y >> 4);
+        (least, most) = (least.min(value), most.max(value));
+    }
+    // A corner is up to half a pixel from its pixel's centre.
+    let margin = ((nearness.across.unsigned_abs() >> 16) + (nearness.down.unsigned_abs() >> 16) + 1) as i32;
+    surface.nearness_range = [((least >> 15) - margin).max(0) as u16, ((most >> 15) + margin + 1).min(0xffff) as u16];
+    if stage.fog.exists()
+        && stage.fog.before(stage::distance(Reciprocal::of(least.max(1) as u32), surface.exponent)) > 0
+    {
+        surface.flags |= Surface::FOGGED;
     }
 }

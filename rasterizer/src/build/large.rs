@@ -6,7 +6,7 @@ use postern_core::format::{Cluster, Texture};
 use postern_core::frustum::ALL_SIDES;
 
 use super::Builder;
-use super::face::{NO_MIPS, even_nearness, set_fog};
+use super::face::{NO_MIPS, even_nearness, set_range};
 use super::mesh::Mesh;
 use super::object::Phase;
 use super::project::cut_and_project;
@@ -14,7 +14,6 @@ use crate::Shading;
 use crate::draw::tint_of;
 use crate::record::{Head, Kind, Ramp, Rules, Surface};
 use crate::scan::{ScreenPolygon, Shape};
-use crate::screen::Rect;
 
 #[derive(Clone, Copy)]
 pub struct Corner {
@@ -116,16 +115,13 @@ impl Builder<'_, '_> {
         polygon: &ScreenPolygon,
         head: Head,
         rules: &Rules,
-        mut surface: Surface,
+        surface: Surface,
         ramps: &[Ramp],
     ) {
         Shape::each(polygon, |shape| {
-            if let Some(rect) =
-                shape.rect.overlap(Rect { left: 0, right: self.screen.width, top: 0, bottom: self.screen.height })
-            {
-                set_fog(&mut surface, &self.stage, rect);
-                self.arena.add_loose(shape, head, rules, &surface, ramps);
-            }
+            let mut surface = surface;
+            set_range(&mut surface, &self.stage, shape);
+            self.arena.add_loose(shape, head, rules, &surface, ramps);
         });
     }
 

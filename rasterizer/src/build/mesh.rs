@@ -4,6 +4,7 @@ use postern_core::clip::{ClipPoint, Sides};
 use postern_core::format::{
     self, CLUSTER_VERTICES, Cluster, FULL_LIGHT, LightSample, MAX_LIGHT, MeshVertex, ModelInfo, Texture, Triangle,
 };
+use postern_core::frustum::Frustum;
 use postern_core::model::{Model, Pose};
 use postern_core::{Point, fixed};
 
@@ -13,16 +14,11 @@ use super::face::{frame_of, is_animated};
 use super::large::Corner;
 use super::object::Phase;
 use super::placement::Placement;
-use crate::record::{Batch, Entry, Head, Kind, Listed, Projected, Rules, words};
-use crate::screen::{Rect, first_centre};
-use crate::stage::{NEAREST, Stage};
+use super::sift::Sieve;
+use crate::record::{Batch, Head, Kind, Projected, Rules, words};
+use crate::screen::{Rect, Screen, first_centre};
+use crate::stage::Stage;
 use crate::{Instance, Shading, Subject};
-
-/// Below this size, in sixteenths of a pixel, no triangle shows a lack of perspective.
-const TINY: i32 = 192;
-/// A triangle's size in sixteenths of a pixel, times its change of depth over its depth, may reach this before its
-/// texture is out by three quarters of a pixel.
-const WARP_LIMIT: i32 = 48;
 
 /// What all of a placed model's clusters share.
 pub struct Mesh<'m, 'a> {
@@ -40,14 +36,6 @@ pub struct Mesh<'m, 'a> {
     is_sunlit: bool,
     /// Whether vertices' own greys and colours show.
     pub is_shaded: bool,
-}
-
-/// A projected vertex. Its depth is 0 if it is too near, or too far off the screen, for a small triangle.
-#[derive(Clone, Copy, Default)]
-struct Vertex {
-    x: i32,
-    y: i32,
-    depth: i32,
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -119,22 +107,14 @@ impl<'a> Builder<'_, 'a> {
 
     #[inline(never)]
     fn clusters(&mut self, clusters: &[Cluster], mesh: &Mesh) {
-        // Giving up rows now is cheaper than when the list is full of triangles for them.
-        let triangle_words = if self.stage.settings.painter { 1 + words::<Entry>() } else { 1 };
-        let words_for =
-            |cluster: &Cluster| batch_start(cluster) + usize::from(cluster.triangle_count) * triangle_words * 3 / 4;
-        let mut sides = self.sides_of(self.arena.state.area);
-        while self.arena.rows() > 16
-            && let room = self.arena.free(Kind::Batch, 0).len()
-            && clusters.len() > 16
-            && clusters.iter().map(words_for).sum::<usize>() > room
-            && clusters.iter().filter(|cluster| mesh.reaches(cluster, &sides)).map(words_for).sum::<usize>() > room
-        {
-            self.arena.make_room();
-            sides = self.sides_of(self.arena.state.area);
-        }
-        for cluster in clusters.iter().filter(|cluster| mesh.reaches(cluster, &sides)) {
-            self.cluster(cluster, mesh);
+        let (mut area, mut sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
+        for cluster in clusters {
+            if mesh.placement.reaches(cluster, mesh.centre_of(cluster), &sides) {
+                self.cluster(cluster, mesh);
+                if area != self.arena.state.area {
+                    (area, sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
+                }
+            }
         }
     }
 
@@ -142,60 +122,56 @@ impl<'a> Builder<'_, 'a> {
     fn cluster(&mut self, cluster: &Cluster, mesh: &Mesh) -> Option<()> {
         let texture = mesh.textures.get(usize::from(cluster.texture))?;
         let sources = format::run(mesh.vertices, cluster.first_vertex, cluster.vertex_count.into());
-        let triangles = format::run(mesh.triangles, cluster.first_triangle, cluster.triangle_count.min(254).into());
+        let triangles =
+            format::run(mesh.triangles, cluster.first_triangle, cluster.triangle_count.min(Sieve::CAPACITY).into());
+        let mut vertices = [Projected::default(); CLUSTER_VERTICES];
+        let lens = Lens { placement: mesh.placement, screen: &self.screen, frustum: &self.frustum, stage: &self.stage };
+        let mut unfit = match mesh.pose_for(cluster) {
+            Some(pose) => lens.project(
+                (cluster.first_vertex..).zip(sources).map(|(index, source)| pose.position(index, source)),
+                &mut vertices,
+            ),
+            None => lens.project(sources.iter().map(|source| source.position.map(i32::from)), &mut vertices),
+        };
+        let extent = extent_of(vertices.get(..sources.len())?);
+        if unfit == 0 && extent.overlap(self.arena.state.area).is_none() {
+            return Some(());
+        }
+        // Products of longer sides would overflow.
+        if (extent.right - extent.left).max(extent.bottom - extent.top) > 2000 {
+            unfit = u32::MAX;
+        }
+        mesh.add_light(cluster, sources, &mut vertices);
+
         let start = batch_start(cluster);
         while self.arena.free(Kind::Batch, triangles.len()).len() < start + triangles.len() {
             self.arena.make_room()?;
         }
-        let mut vertices = [Vertex::default(); CLUSTER_VERTICES];
         let area = self.arena.state.area;
         let (front, listed) = self.arena.free(Kind::Batch, triangles.len()).split_at_mut_checked(start)?;
-        let (mut front, stored) = front[words::<Head>()..].split_at_mut(words::<Rules>() + words::<Batch>());
-        let stored: &mut [Projected] = bytemuck::try_cast_slice_mut(stored).ok()?;
-
-        let (mut left, mut right) = (i32::MAX, 0);
-        for (index, ((source, vertex), stored)) in
-            (cluster.first_vertex..=u32::MAX).zip(sources.iter().zip(&mut vertices).zip(stored))
-        {
-            let point = mesh.to_clip(cluster, index, source);
-            if !point.is_inside(Sides::GuardBand) {
-                continue;
-            }
-            let (place, inverse) = self.screen.project(point);
-            let depth = self.stage.depth_from(&self.frustum, inverse);
-            if depth < NEAREST {
-                *vertex = Vertex { x: place.x, y: place.y, depth };
-                let shade = (depth as u32) << 12 | (mesh.light_on(cluster, index, source) + 64) as u32;
-                *stored =
-                    Projected { x: (place.x + Projected::BIAS) as u16, y: (place.y + Projected::BIAS) as u16, shade };
-                (left, right) = (left.min(place.x), right.max(place.x));
-            }
+        let (mut front, listed) = (&mut front[words::<Head>()..], bytemuck::cast_slice_mut(listed));
+        let is_textured = cluster.flags & Cluster::PLAIN == 0
+            && matches!(self.stage.settings.shading, Shading::Lit | Shading::Textured);
+        let facing =
+            if cluster.flags & Cluster::TWO_SIDED != 0 { 0 } else { 1 - 2 * i32::from(mesh.placement.is_mirrored) };
+        let mut sieve = Sieve { vertices: &vertices, unfit, facing, is_textured, area, large: 0 };
+        let (count, mut large) = (sieve.sift(triangles, listed), sieve.large);
+        if count == 0 && large == 0 {
+            return Some(());
         }
 
-        let is_plain = cluster.flags & Cluster::PLAIN != 0
-            || matches!(self.stage.settings.shading, Shading::Gouraud | Shading::Flat);
-        let sorted = sort_triangles(
-            triangles,
-            &vertices,
-            cluster,
-            mesh.placement.is_mirrored,
-            is_plain,
-            area,
-            bytemuck::cast_slice_mut(listed),
-        );
         let mut rules = mesh.rules;
         let number = if let Subject::Object(number) = mesh.subject { number.saturating_add(1) } else { 0 };
         let depth = self.stage.depth_at(&self.frustum, mesh.placement.to_clip(mesh.centre_of(cluster)).0[2]);
         Phase::of(texture).apply(&mut rules, &self.stage, number, depth);
         let frame = frame_of(cluster.texture, texture, self.stage.ticks);
-        self.stats.animated |= is_animated(texture) && (sorted.count > 0 || sorted.has_large);
-        let rect =
-            Rect { left: first_centre(left.min(right)), right: first_centre(right), ..sorted.rows }.overlap(area);
-        if let Some(rect) = rect.filter(|_| sorted.count > 0) {
+        self.stats.animated |= is_animated(texture);
+        if let Some(rect) = extent.overlap(area).filter(|_| count > 0) {
             let flags = if mesh.is_shaded { cluster.flags } else { cluster.flags & !Cluster::TINTED };
             put(&mut front, &[rules.in_fog(self.stage.fog_at(depth))]);
             let (vertex_count, triangle_count, uv_shift) =
-                (cluster.vertex_count, sorted.count as u8, cluster.uv_shift.min(12));
+                (cluster.vertex_count, count as u8, cluster.uv_shift.min(12));
+            let is_cut = u16::from(extent.left < 0 || extent.right > area.right);
             put(
                 &mut front,
                 &[Batch {
@@ -205,96 +181,64 @@ impl<'a> Builder<'_, 'a> {
                     triangle_count,
                     uv_shift,
                     flags,
-                    unused: 0,
+                    is_cut,
                 }],
             );
-            self.arena.commit(
-                Head::new(Kind::Batch, mesh.file, mesh.subject),
-                rect,
-                start + sorted.count,
-                sorted.count,
-            );
+            put(&mut front, &vertices[..sources.len()]);
+            self.arena.commit(Head::new(Kind::Batch, mesh.file, mesh.subject), rect, start + count, count);
         }
-        if sorted.has_large {
-            for (_, triangle) in
-                triangles.iter().enumerate().filter(|(index, _)| sorted.large[index / 32 % 8] >> (index % 32) & 1 != 0)
-            {
-                let corner = |at: usize| {
-                    Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?))
-                };
-                let [a, b, c] = triangle.corners();
-                let corners = if mesh.placement.is_mirrored {
-                    [corner(a)?, corner(c)?, corner(b)?]
-                } else {
-                    [corner(a)?, corner(b)?, corner(c)?]
-                };
-                self.large_triangle(corners, cluster, (frame, texture), mesh, rules, number);
-            }
+        while large != 0 {
+            let corner =
+                |at: usize| Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?));
+            let [a, b, c] = triangles.get(large.trailing_zeros() as usize)?.corners();
+            let [b, c] = if mesh.placement.is_mirrored { [c, b] } else { [b, c] };
+            self.large_triangle([corner(a)?, corner(b)?, corner(c)?], cluster, (frame, texture), mesh, rules, number);
+            large &= large - 1;
         }
         Some(())
     }
 }
 
-struct Sorted {
-    /// How many small triangles were listed, and their rows.
-    count: usize,
-    rows: Rect,
-    /// One bit for each triangle that needs clipping or true perspective.
-    large: [u32; 8],
-    has_large: bool,
+/// All that it takes to put a model's vertices on the screen.
+struct Lens<'l> {
+    placement: &'l Placement,
+    screen: &'l Screen,
+    frustum: &'l Frustum,
+    stage: &'l Stage<'l>,
 }
 
-/// Writes the small triangles that face the eye and hold a pixel of `area` to `listed`, and notes the large ones.
-#[inline(always)]
-fn sort_triangles(
-    triangles: &[Triangle],
-    vertices: &[Vertex; CLUSTER_VERTICES],
-    cluster: &Cluster,
-    is_mirrored: bool,
-    is_plain: bool,
-    area: Rect,
-    listed: &mut [Listed],
-) -> Sorted {
-    let mut sorted = Sorted { count: 0, rows: Rect::NOTHING, large: [0; 8], has_large: false };
-    let facing = if cluster.flags & Cluster::TWO_SIDED != 0 {
-        0
-    } else if is_mirrored {
-        -1
-    } else {
-        1
-    };
-    for (index, triangle) in triangles.iter().enumerate() {
-        let [a, b, c] = triangle.corners().map(|corner| vertices[corner]);
-        let (left, right) = (a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x));
-        let (top, bottom) = (a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
-        let (size, farthest) = ((right - left) | (bottom - top), a.depth.min(b.depth).min(c.depth));
-        let is_warped = || {
-            !is_plain
-                && (right - left).max(bottom - top) * (a.depth.max(b.depth).max(c.depth) - farthest)
-                    > WARP_LIMIT * farthest
-        };
-        if farthest == 0 || size >= TINY && (size >= Projected::BIAS || is_warped()) {
-            sorted.large[index / 32 % 8] |= 1 << (index % 32);
-            sorted.has_large = true;
-            continue;
+impl Lens<'_> {
+    /// Gives one bit for each vertex that is too near, or too far off the screen, for a small triangle.
+    #[inline(never)]
+    fn project(&self, positions: impl Iterator<Item = [i32; 3]>, vertices: &mut [Projected; CLUSTER_VERTICES]) -> u32 {
+        let (mut unfit, near) = (0, self.stage.nearest_w(self.frustum));
+        for (number, (position, vertex)) in positions.zip(vertices).enumerate() {
+            let point = self.placement.to_clip(position);
+            if point.0[2] >= near && point.is_inside(Sides::GuardBand) {
+                let (place, inverse) = self.screen.project(point);
+                let (x, y) = (place.x + Projected::BIAS, place.y + Projected::BIAS);
+                if (x | y) >> 16 == 0 {
+                    let shade = (self.stage.unclamped_depth(self.frustum, inverse) + 16) << 12;
+                    *vertex = Projected { x: x as u16, y: y as u16, shade };
+                    continue;
+                }
+            }
+            unfit |= 1 << number;
         }
-        let turn = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
-        if turn * facing > 0 || turn == 0 {
-            continue;
-        }
-        let rect = Rect {
-            left: first_centre(left),
-            right: first_centre(right),
-            top: first_centre(top),
-            bottom: first_centre(bottom),
-        };
-        let (Some(rect), Some(slot)) = (rect.overlap(area), listed.get_mut(sorted.count)) else { continue };
-        *slot =
-            Listed { top: (rect.top - area.top) as u8, last: (rect.bottom - 1 - area.top) as u8, corners: *triangle };
-        (sorted.count, sorted.rows.top, sorted.rows.bottom) =
-            (sorted.count + 1, sorted.rows.top.min(rect.top), sorted.rows.bottom.max(rect.bottom));
+        unfit
     }
-    sorted
+}
+
+/// The pixels that the projected ones of `vertices` lie within.
+#[inline(never)]
+fn extent_of(vertices: &[Projected]) -> Rect {
+    let (mut min, mut max) = ([u16::MAX; 2], [0; 2]);
+    for vertex in vertices.iter().filter(|vertex| vertex.shade != 0) {
+        (min, max) = ([min[0].min(vertex.x), min[1].min(vertex.y)], [max[0].max(vertex.x), max[1].max(vertex.y)]);
+    }
+    let [left, top, right, bottom] =
+        [min[0], min[1], max[0], max[1]].map(|at| first_centre(i32::from(at) - Projected::BIAS));
+    Rect { left, right, top, bottom }
 }
 
 impl Mesh<'_, '_> {
@@ -309,8 +253,12 @@ impl Mesh<'_, '_> {
     }
 
     #[inline(never)]
-    fn reaches(&self, cluster: &Cluster, sides: &super::placement::Sides) -> bool {
-        self.placement.reaches(cluster, self.centre_of(cluster), sides)
+    fn add_light(&self, cluster: &Cluster, sources: &[MeshVertex], vertices: &mut [Projected]) {
+        for (number, (source, vertex)) in sources.iter().zip(vertices).enumerate() {
+            // Half a level more, so that the table's rows are rounded to.
+            vertex.shade |=
+                (self.light_on(cluster, cluster.first_vertex.wrapping_add(number as u32), source) + 64) as u32;
+        }
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ mod placement;
 mod project;
 mod scenery;
 mod shapes;
+mod sift;
 mod world;
 
 use postern_core::flood::Visible;

@@ -145,9 +145,9 @@ impl Builder<'_, '_> {
             };
             is_farther(surface.nearness.least_in(shared))
                 && parts.spans_in(shared.top - area.top, shared.bottom - area.top).any(|span| {
-                    let (start, end) = (i32::from(span[0]).max(shared.left), i32::from(span[1]).min(shared.right));
+                    let (start, end) = (span.start().max(shared.left), span.end().min(shared.right));
                     let x = if surface.nearness.across < 0 { end } else { start };
-                    start < end && is_farther(surface.nearness.at(x, area.top + record::row_of(span)))
+                    start < end && is_farther(surface.nearness.at(x, area.top + span.row()))
                 })
         };
         self.stage.is_covered

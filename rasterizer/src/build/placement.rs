@@ -109,10 +109,16 @@ impl Placement {
         ClipPoint([along(0), along(1), along(2)])
     }
 
-    /// Whether any front of `cluster`, whose middle is now at `centre`, can be within `sides`.
+    /// In Q16 metres.
     #[inline(always)]
+    pub fn radius_of(&self, cluster: &Cluster) -> i32 {
+        (i32::from(cluster.radius) * self.unit) >> self.shift
+    }
+
+    /// Whether any front of `cluster`, whose middle is now at `centre`, can be within `sides`.
+    #[inline(never)]
     pub fn reaches(&self, cluster: &Cluster, centre: [i32; 3], sides: &Sides) -> bool {
-        let radius = ((i32::from(cluster.radius) * self.unit) >> self.shift >> 8) * sides.length + 512;
+        let radius = (self.radius_of(cluster) >> 8) * sides.length + 512;
         let middle = self.to_clip(centre).0;
         sides.normals.iter().all(|&normal| fixed::project(normal, middle) > -radius) && !self.faces_away(cluster)
     }

@@ -134,9 +134,11 @@ impl Visitor for MoverFaces<'_, '_, '_> {
             let phase = if texture.flags & Texture::SEE_THROUGH == 0 { Phase::Brushwork } else { Phase::of(texture) };
             phase.apply(&mut rules, setup.stage, 0, setup.stage.depth_at(setup.frustum, depth));
             Shape::each(&polygon, |shape| {
-                let Some(rect) = shape.rect.overlap(self.arena.state.area) else { return };
+                if shape.rect.overlap(self.arena.state.area).is_none() {
+                    return;
+                }
                 let head = Head::new(Kind::Loose, self.file, Subject::Face(index));
-                self.arena.add_loose(shape, head, &rules, &setup.surface(face, distance, rect), &[]);
+                self.arena.add_loose(shape, head, &rules, &setup.surface(face, distance, shape), &[]);
                 self.is_animated |= is_animated(texture);
             });
         }

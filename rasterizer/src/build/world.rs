@@ -1,6 +1,6 @@
 //! Listing the level's own faces: near to far, against the stencil, so that each pixel is given to one face.
 
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use postern_core::flood::Visible;
 use postern_core::format;
@@ -12,8 +12,8 @@ use super::arena::Arena;
 use super::emit::{SpanWriter, surface_start};
 use super::face::{FaceSetup, is_animated};
 use super::project::{Cached, Projector};
-use crate::record::{self, Head, Kind, words};
-use crate::scan::{ScreenPolygon, Shape};
+use crate::record::{Head, Kind, words};
+use crate::scan::{Edge, ScreenPolygon, Shape};
 use crate::screen::{Rect, SubPixel};
 use crate::stencil::{Run, Runs};
 use crate::{Stencil, StencilTest, Subject};
@@ -174,14 +174,20 @@ impl Lister<'_, '_> {
             };
             let mut spans = SpanWriter::new(self.arena.free(kind, 1), surface_start(false, 0));
             let fits = match (kind, test) {
-                (Kind::Solid, StencilTest::Equal(layer)) => {
-                    cover(&mut self.runs, shape, rect, area, StencilTest::Equal(layer), &mut spans)
-                }
+                (Kind::Solid, StencilTest::Equal(layer)) => shape.slabs(rect.top, rect.bottom, |rows, edges| {
+                    cover(
+                        &mut self.runs,
+                        (rows.start - area.top) as usize..(rows.end - area.top) as usize,
+                        edges,
+                        layer,
+                        &mut spans,
+                    )
+                }),
                 _ => pass_through(
                     &mut self.runs,
                     shape,
                     rect,
-                    area,
+                    area.top,
                     (kind != Kind::Solid).then_some(Stencil { test, write }),
                     &mut spans,
                 ),
@@ -190,7 +196,7 @@ impl Lister<'_, '_> {
             // A see-through face leaves no trace in the stencil, so it starts again from nothing.
             if count > 0 && (fits.is_some() || kind != Kind::SeeThrough) {
                 let (mut surface, subject) = match face {
-                    Some((index, face, distance)) => (self.setup.surface(face, distance, rect), Subject::Face(index)),
+                    Some((index, face, distance)) => (self.setup.surface(face, distance, shape), Subject::Face(index)),
                     None => (self.setup.sky(), Subject::Nothing),
                 };
                 surface.layer = write.unwrap_or(surface.layer);
@@ -207,18 +213,18 @@ impl Lister<'_, '_> {
     }
 }
 
-#[inline(always)]
-fn cover(
-    runs: &mut Runs,
-    shape: &Shape,
-    rect: Rect,
-    area: Rect,
-    test: StencilTest,
-    spans: &mut SpanWriter,
-) -> Option<()> {
-    each_row(shape, rect, area, |row, columns| {
-        runs.cover(row, columns, test, |start, end| spans.push(record::span(row, columns, start, end)))
-    })
+/// Covers those of `rows`, counted from the list's first, between two edges, where the stencil holds `layer`.
+#[inline(never)]
+fn cover(runs: &mut Runs, rows: Range<usize>, edges: &mut [Edge; 2], layer: u8, spans: &mut SpanWriter) -> Option<()> {
+    let [mut left, mut right] = *edges;
+    for row in rows {
+        let columns = [left.advance(), right.advance()];
+        if columns[0] < columns[1] {
+            runs.cover(row, columns, StencilTest::Equal(layer), |start, end| spans.push(row, start, end))?;
+        }
+    }
+    *edges = [left, right];
+    Some(())
 }
 
 /// Applies `stencil` to the uncovered pixels of `shape`. Without one, covers them whatever their layer.
@@ -227,24 +233,17 @@ fn pass_through(
     runs: &mut Runs,
     shape: &Shape,
     rect: Rect,
-    area: Rect,
+    first_row: i32,
     stencil: Option<Stencil>,
     spans: &mut SpanWriter,
 ) -> Option<()> {
-    each_row(shape, rect, area, |row, columns| {
-        let take = |start, end| spans.push(record::span(row, columns, start, end));
-        match stencil {
-            Some(stencil) => runs.apply(row, columns, stencil, take),
-            None => runs.cover(row, columns, StencilTest::Always, take),
-        }
-    })
-}
-
-/// Calls `take` with the columns that `shape` has in the picture on each row of `rect`, counted from the list's first.
-#[inline(always)]
-fn each_row(shape: &Shape, rect: Rect, area: Rect, mut take: impl FnMut(usize, [i32; 2]) -> Option<()>) -> Option<()> {
     shape.rows(rect.top, rect.bottom, |y, left, right| {
-        let (left, right) = (left.max(0), right.min(area.right));
-        if left < right { take((y - area.top) as usize, [left, right]) } else { Some(()) }
+        let row = (y - first_row) as usize;
+        let take = |start, end| spans.push(row, start, end);
+        match stencil {
+            _ if left >= right => Some(()),
+            Some(stencil) => runs.apply(row, [left, right], stencil, take),
+            None => runs.cover(row, [left, right], StencilTest::Always, take),
+        }
     })
 }

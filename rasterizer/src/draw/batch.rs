@@ -5,7 +5,7 @@ use postern_core::texture::{Image, Texels};
 
 use super::ink::{self, Cursor, CutOut, Ink, Lit, Shaded, Solid, Stretch};
 use super::pen::{Canvas, Pen, Source};
-use super::triangle::{Plane, Triangle};
+use super::triangle::{Plane, Rows, Triangle};
 use crate::Shading;
 use crate::record::{BatchParts, Head, Listed};
 use crate::stage::Stage;
@@ -14,7 +14,7 @@ use crate::stage::Stage;
 #[derive(Clone, Copy, PartialEq)]
 enum Fill {
     Texture,
-    /// The colour of the texel at the first corner.
+    /// The colour of the texel at any corner.
     Texel,
     Light,
     OneLight,
@@ -36,18 +36,54 @@ pub struct Painter<'p> {
 /// A triangle that is ready to fill.
 struct Prepared<'p> {
     triangle: Triangle,
-    /// At the top left pixel of the picture, and the steps across and down.
+    /// At the left of its first row, and the steps across and down.
     cursors: Plane<Cursor>,
     texels: Texels<'p>,
     /// The palette index, where there is only one.
     index: u8,
 }
 
+struct Target<'t> {
+    colour: &'t mut [u16],
+    depth: &'t mut [u16],
+    width: i32,
+}
+
+/// A triangle that lies within the picture's columns, on its way down a band.
+struct Job<I> {
+    rows: Rows,
+    cursors: Plane<Cursor>,
+    row_start: i32,
+    ink: I,
+}
+
+impl<I: Ink> Job<I> {
+    /// A function of its own, so that its pixel loop has every register.
+    #[inline(never)]
+    fn fill<const DEPTH: bool>(&mut self, target: &mut Target) {
+        let (ink, [row, step, down], row_start) = (self.ink, &mut self.cursors, &mut self.row_start);
+        let (colour, step) = (&mut *target.colour, *step);
+        let Some(depth) = target.depth.get_mut(..if DEPTH { colour.len() } else { 0 }) else { return };
+        self.rows.each(|left, right| {
+            let (range, at) =
+                (row_start.wrapping_add(left) as usize..row_start.wrapping_add(right) as usize, row.after(step, left));
+            (*row, *row_start) = (row.next(*down), *row_start + target.width);
+            if range.start < range.end && range.end <= colour.len() {
+                if DEPTH {
+                    ink::paint_with_depth::<true>(ink, &mut colour[range.clone()], &mut depth[range], at, step);
+                } else {
+                    ink::paint(ink, &mut colour[range], at, step);
+                }
+            }
+        });
+    }
+}
+
 impl<'p> Painter<'p> {
     #[inline(always)]
     pub fn new(stage: &Stage<'p>, head: &Head, parts: BatchParts<'p>, first_row: i32) -> Option<Self> {
-        let (file, batch) = (*stage.files.get(head.file())?, parts.batch);
-        let image = Image::new(file, batch.texture)?;
+        let (file, batch) = (stage.files.get(head.file())?, parts.batch);
+        let image = file.images.get(batch.texture)?;
         let fill = match stage.settings.shading {
             Shading::Gouraud => Fill::Light,
             Shading::Flat => Fill::OneLight,
@@ -57,9 +93,9 @@ impl<'p> Painter<'p> {
         let (row_field, uv_shift) = (image.texture().row_field(), u32::from(batch.uv_shift));
         Some(Self {
             parts,
-            sources: format::run(file.section(), batch.first_vertex, batch.vertex_count.into()),
+            sources: format::run(file.vertices, batch.first_vertex, batch.vertex_count.into()),
             image,
-            table: file.light_table(),
+            table: file.table,
             fill,
             has_mips: stage.settings.mips,
             uv_shifts: [uv_shift + 18 - row_field, uv_shift + row_field - 14],
@@ -79,6 +115,7 @@ impl<'p> Painter<'p> {
     pub fn draw(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
         let (has_holes, has_depth, table) = (pen.effects & Texture::CUT_OUT != 0, !canvas.depth.is_empty(), self.table);
         if !pen.is_plain(canvas)
+            || self.parts.batch.is_cut != 0
             || self.parts.batch.flags & Cluster::TINTED != 0
             || has_holes && (self.fill == Fill::Texel || !has_depth)
         {
@@ -115,25 +152,17 @@ impl<'p> Painter<'p> {
         ink_for: impl Fn(&Prepared<'p>) -> I,
         fill: impl Fn() -> Fill,
     ) {
-        let (area, width) = (canvas.area, canvas.area.right);
+        let (area, colour) = (canvas.area, &mut *canvas.colour);
+        let mut target = Target { colour, depth: &mut *canvas.depth, width: area.right };
         for (listed, top, bottom) in self.in_rows(triangles, area.top, area.bottom) {
-            let Some(it) = self.prepare(listed, fill()) else { continue };
-            let [origin, step, down] = it.cursors;
-            let (ink, mut row, mut row_start) = (ink_for(&it), origin.after(down, top), canvas.row_start(top));
-            it.triangle.rows(top, bottom, |left, right| {
-                let (left, right) = (left.max(0), right.min(width));
-                if left < right {
-                    let (range, at) = (row_start + left as usize..row_start + right as usize, row.after(step, left));
-                    match (canvas.colour.get_mut(range.clone()), canvas.depth.get_mut(range)) {
-                        (Some(pixels), Some(depths)) if DEPTH => {
-                            ink::paint_with_depth::<true>(ink, pixels, depths, at, step)
-                        }
-                        (Some(pixels), _) if !DEPTH => ink::paint(ink, pixels, at, step),
-                        _ => {}
-                    }
-                }
-                (row, row_start) = (row.after(down, 1), row_start + width as usize);
-            });
+            let Some(it) = self.prepare(listed, fill(), top) else { continue };
+            let mut job = Job {
+                rows: it.triangle.rows(top, bottom),
+                cursors: it.cursors,
+                row_start: (top - area.top) * area.right,
+                ink: ink_for(&it),
+            };
+            job.fill::<DEPTH>(&mut target);
         }
     }
 
@@ -141,7 +170,7 @@ impl<'p> Painter<'p> {
     fn draw_with_pen(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
         let area = canvas.area;
         for (listed, top, bottom) in self.in_rows(triangles, area.top, area.bottom) {
-            let Some(it) = self.prepare(listed, self.fill) else { continue };
+            let Some(it) = self.prepare(listed, self.fill, top) else { continue };
             let index = Texel(it.index);
             let pen = Pen {
                 source: Source::Texture(
@@ -152,7 +181,7 @@ impl<'p> Painter<'p> {
             };
             let (tints, [origin, step, down]) = (self.tints(listed, &it.triangle), it.cursors);
             let (corner, mut y) = (it.triangle.corners[0], top);
-            it.triangle.rows(top, bottom, |left, right| {
+            it.triangle.rows(top, bottom).each(|left, right| {
                 let (start, end) = (left.max(0), right.min(area.right));
                 if start < end {
                     let tint_at = |[first, across, down]: Plane<i32>| {
@@ -161,7 +190,7 @@ impl<'p> Painter<'p> {
                     let tint = tints.map(|tints| [tints.map(tint_at), tints.map(|plane| plane[1] << 8)]);
                     pen.draw(
                         canvas,
-                        &Stretch { y, start, end, at: origin.after(step, start).after(down, y), step, tint },
+                        &Stretch { y, start, end, at: origin.after(step, start).after(down, y - top), step, tint },
                     );
                 }
                 y += 1;
@@ -170,15 +199,18 @@ impl<'p> Painter<'p> {
     }
 
     #[inline(always)]
-    fn prepare(&self, listed: &Listed, fill: Fill) -> Option<Prepared<'p>> {
+    fn prepare(&self, listed: &Listed, fill: Fill, top: i32) -> Option<Prepared<'p>> {
         let [a, b, c] = listed.corners.corners();
         let vertices = [*self.parts.vertices.get(a)?, *self.parts.vertices.get(b)?, *self.parts.vertices.get(c)?];
         let triangle = Triangle::new(&vertices);
         let (depth, light) =
             (|at: usize| (vertices[at].shade >> 12) as i32, |at: usize| (vertices[at].shade & 0xfff) as i32);
-        let lights =
-            if fill == Fill::OneLight { [light(0), 0, 0] } else { triangle.spread([light(0), light(1), light(2)]) };
-        let shade = triangle.pack(triangle.spread([depth(0), depth(1), depth(2)]), 12, lights);
+        let lights = if fill == Fill::OneLight {
+            [(light(0) + light(1) + light(2)) * 85 >> 8, 0, 0]
+        } else {
+            triangle.spread([light(0), light(1), light(2)])
+        };
+        let shade = triangle.pack(triangle.spread([depth(0), depth(1), depth(2)]), 12, lights, top);
         let (mut place, mut mip, mut index) = ([0; 3], 0, HOLE);
         let field = |source: &MeshVertex, axis: usize| (i32::from(source.uv[axis]) << self.uv_shifts[axis]) >> 2;
         if fill == Fill::Texel {
@@ -191,7 +223,7 @@ impl<'p> Painter<'p> {
                 triangle.spread([field(sources[0], axis), field(sources[1], axis), field(sources[2], axis)])
             };
             let (column, row) = (spread(0), spread(1));
-            place = triangle.pack(row, 32 - self.row_field, column);
+            place = triangle.pack(row, 32 - self.row_field, column, top);
             if self.has_mips {
                 mip = self.mip_for(column, row);
             }
@@ -219,7 +251,7 @@ impl<'p> Painter<'p> {
         }
         let corners = listed.corners.corners();
         let tint = |at: usize| {
-            let at = corners[if self.fill == Fill::OneLight { 0 } else { at }];
+            let at = if self.fill == Fill::OneLight { corners[0].min(corners[1]).min(corners[2]) } else { corners[at] };
             Some(ink::tint_of(self.sources.get(at)?.tint, (self.parts.vertices.get(at)?.shade & 0xfff) as i32 - 64))
         };
         let tints = [tint(0)?, tint(1)?, tint(2)?];

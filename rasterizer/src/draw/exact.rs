@@ -2,11 +2,12 @@
 //!
 //! Effects that need only this, such as light maps, moving lights, water and the sky, cost nothing for each pixel.
 
-use postern_core::Baked;
 use postern_core::fixed::{self, Reciprocal};
 use postern_core::format::{self, LightSample, MAX_LIGHT, Texture};
 
+use crate::hint::{keep_rolled, opaque};
 use crate::record::{Ramp, Surface, SurfaceParts};
+use crate::screen::Gradient;
 use crate::stage::{self, FULL_FOG, Stage};
 
 /// The sets of features that the span loop is compiled for. Each gives the same pixels as those after it.
@@ -17,23 +18,23 @@ pub mod mode {
     pub const MAPPED: u8 = 1;
     /// Solid, with any effect that is worked out here.
     pub const RICH: u8 = 2;
-    /// Anything, with depth.
+    /// Anything.
     pub const GENERAL: u8 = 3;
 }
 
-#[derive(Clone, Copy)]
-pub struct Exact {
-    /// In Q10 texels.
+/// The exact values at a corner of a patch.
+#[derive(Clone, Copy, Default)]
+pub struct Corner {
+    /// The texture's column and row, in Q10 texels from the light map's origin.
     pub place: [i32; 2],
-    /// In sixteenths: grey, or red, green and blue.
-    pub light: [i32; 3],
-    pub mip: i32,
-    pub fog: u32,
-    pub depth: i32,
+    /// In sixteenths.
+    pub light: i32,
+    pub mip: i16,
+    pub fog: i16,
 }
 
 pub struct Sampler<'p> {
-    surface: Surface,
+    surface: &'p Surface,
     ramps: &'p [Ramp],
     stage: &'p Stage<'p>,
     texture: &'p Texture,
@@ -42,13 +43,20 @@ pub struct Sampler<'p> {
     map_limit: [i32; 2],
     /// Brings a place to Q24 samples.
     map_shift: [u32; 2],
+    /// Where the light map's origin is in the texture, in Q10 texels.
+    pub phase: [i32; 2],
     /// The least nearness at which a ramp's result still fits.
     least_nearness: i32,
 }
 
 impl<'p> Sampler<'p> {
     #[inline(always)]
-    pub fn new(stage: &'p Stage<'p>, file: Baked<'p>, texture: &'p Texture, parts: &SurfaceParts<'p>) -> Self {
+    pub fn new(
+        stage: &'p Stage<'p>,
+        samples: &'p [LightSample],
+        texture: &'p Texture,
+        parts: &SurfaceParts<'p>,
+    ) -> Self {
         let surface = parts.surface;
         let [columns, rows] = surface.light_size.map(u32::from);
         let maps = if surface.flags & Surface::TINTED == 0 { 1 } else { 3 };
@@ -56,13 +64,17 @@ impl<'p> Sampler<'p> {
             (size.wrapping_sub(1).wrapping_shl(surface.light_shift[axis].into()) as i32 - 1).max(0)
         };
         Self {
-            surface: *surface,
+            surface,
             ramps: parts.ramps,
             stage,
             texture,
-            samples: format::run(file.section(), surface.light, columns * rows * maps),
+            samples: format::run(samples, surface.light, columns * rows * maps),
             map_limit: [limit(columns, 0), limit(rows, 1)],
             map_shift: surface.light_shift.map(|shift| 24u32.wrapping_sub(shift.into())),
+            phase: [
+                i32::from(surface.phase[0]) << texture.width_bits >> 6,
+                i32::from(surface.phase[1]) << texture.height_bits >> 6,
+            ],
             least_nearness: if surface.flags & Surface::UNBOUNDED == 0 {
                 1 << (31 - i32::from(surface.shift)).clamp(0, 30)
             } else {
@@ -71,58 +83,117 @@ impl<'p> Sampler<'p> {
         }
     }
 
+    /// Finds `corners` along row `y`: from column `left` on, `width` apart, but no farther than `right`.
     #[inline(always)]
-    pub fn at<const MODE: u8>(&self, x: i32, y: i32) -> Exact {
-        let (surface, stage) = (&self.surface, self.stage);
-        let has = |flags: u16| {
-            if MODE >= mode::RICH {
-                surface.flags & flags != 0
-            } else {
-                MODE == mode::MAPPED && flags == Surface::MAPPED
-            }
-        };
-        let (mut nearness, mut fog) = (surface.nearness.at(x, y), 0);
-        let depth = if MODE == mode::GENERAL { stage.depth(nearness, surface.exponent) } else { 0 };
-        if has(Surface::SKY) {
-            (nearness, fog) = dome(
-                [surface.place[0].gradient.at(x, y), surface.place[1].gradient.at(x, y), nearness],
-                has(Surface::FOGGED),
-            );
+    pub fn along<const MODE: u8>(&self, y: i32, [left, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
+        if MODE >= mode::RICH {
+            return self.along_with_effects(y, [left, right], width, corners);
         }
-        let inverse = Reciprocal::of(nearness.max(self.least_nearness) as u32);
-        let shift = i32::from(surface.shift) - inverse.zeros as i32;
-        let value = |ramp: &Ramp| {
-            let ratio = fixed::mul_q17(ramp.gradient.at(x, y), inverse.mantissa);
-            if MODE >= mode::RICH { fixed::scale(ratio, -shift) } else { ratio.wrapping_shr(shift as u32) }
-                .wrapping_add(ramp.base)
-        };
-        let mut place = [value(&surface.place[0]), value(&surface.place[1])];
+        self.places_along(y, [left, right], width, corners);
+        if MODE == mode::MAPPED {
+            self.light_from_map(corners);
+        }
+    }
 
-        let mut light =
-            [if has(Surface::MAPPED) { self.mapped_light(self.samples, place) } else { (surface.light as i32) << 4 };
-                3];
-        if MODE == mode::GENERAL && has(Surface::MAPPED) && has(Surface::TINTED) {
-            let map = |channel: usize| {
-                self.samples
-                    .get(channel * usize::from(surface.light_size[0]) * usize::from(surface.light_size[1])..)
-                    .unwrap_or_default()
-            };
-            light = [light[0], self.mapped_light(map(1), place), self.mapped_light(map(2), place)];
+    #[inline(never)]
+    fn places_along(&self, y: i32, [mut x, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
+        let surface = self.surface;
+        let on_row = |gradient: &Gradient| Gradient { origin: gradient.at(0, y), across: gradient.across, down: 0 };
+        let (nearness, ramps) = (
+            on_row(&surface.nearness),
+            surface.place.each_ref().map(|ramp| Ramp { gradient: on_row(&ramp.gradient), ..*ramp }),
+        );
+        for corner in corners {
+            let inverse = self.inverse(nearness.at(x, 0));
+            corner.place =
+                [self.value::<false>(&ramps[0], x, 0, inverse), self.value::<false>(&ramps[1], x, 0, inverse)];
+            corner.mip = inverse.zeros as i16;
+            x = opaque((x + width).min(right) as u32) as i32;
         }
-        for (light, ramp) in light.iter_mut().zip(if MODE == mode::GENERAL { self.ramps } else { &[] }) {
-            *light = (value(ramp) >> 6).clamp(0, i32::from(MAX_LIGHT) << 4);
+    }
+
+    #[inline(never)]
+    fn light_from_map(&self, corners: &mut [Corner]) {
+        for corner in corners {
+            corner.light = self.mapped_light(self.samples, corner.place);
+            keep_rolled();
         }
-        if MODE >= mode::RICH && surface.lights != 0 {
-            let added = self.moving_light(x, y, stage::distance(inverse, surface.exponent)) << 4;
-            light = light.map(|light| (light + added).min(i32::from(MAX_LIGHT) << 4));
+    }
+
+    #[inline(never)]
+    fn along_with_effects(&self, y: i32, [mut x, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
+        let (surface, stage) = (self.surface, self.stage);
+        let has = |flags: u16| surface.flags & flags != 0;
+        for corner in corners {
+            let (mut nearness, mut fog) = (surface.nearness.at(x, y), 0);
+            if has(Surface::SKY) {
+                (nearness, fog) = dome(
+                    [surface.place[0].gradient.at(x, y), surface.place[1].gradient.at(x, y), nearness],
+                    has(Surface::FOGGED),
+                );
+            }
+            let inverse = self.inverse(nearness);
+            let mut place = [
+                self.value::<true>(&surface.place[0], x, y, inverse),
+                self.value::<true>(&surface.place[1], x, y, inverse),
+            ];
+            let light = self.light(0, x, y, inverse, place);
+            if has(Surface::RIPPLE) {
+                place = [place[0].wrapping_add(self.wave(place[1], 1)), place[1].wrapping_add(self.wave(place[0], 0))];
+            }
+            if has(Surface::FOGGED) && !has(Surface::SKY) {
+                fog = stage.fog.before(stage::distance(inverse, surface.exponent));
+            }
+            *corner = Corner { place, light, mip: inverse.zeros as i16, fog: fog as i16 };
+            x = (x + width).min(right);
         }
-        if has(Surface::RIPPLE) {
-            place = [place[0].wrapping_add(self.wave(place[1], 1)), place[1].wrapping_add(self.wave(place[0], 0))];
+    }
+
+    /// The red, green and blue light at a pixel of a tinted surface, in sixteenths.
+    #[inline(never)]
+    pub fn tint(&self, x: i32, y: i32) -> [i32; 3] {
+        let inverse = self.inverse(self.surface.nearness.at(x, y));
+        let place = self.surface.place.each_ref().map(|ramp| self.value::<true>(ramp, x, y, inverse));
+        core::array::from_fn(|channel| self.light(channel, x, y, inverse, place))
+    }
+
+    /// The light of a surface that has no map, in sixteenths.
+    #[inline(always)]
+    pub fn even_light(&self) -> i32 {
+        (self.surface.light as i32) << 4
+    }
+
+    #[inline(always)]
+    fn inverse(&self, nearness: i32) -> Reciprocal {
+        Reciprocal::of(nearness.max(self.least_nearness) as u32)
+    }
+
+    #[inline(always)]
+    fn value<const UNBOUNDED: bool>(&self, ramp: &Ramp, x: i32, y: i32, inverse: Reciprocal) -> i32 {
+        let (ratio, shift) = (
+            fixed::mul_q17(ramp.gradient.at(x, y), inverse.mantissa),
+            i32::from(self.surface.shift) - inverse.zeros as i32,
+        );
+        if UNBOUNDED { fixed::scale(ratio, -shift) } else { ratio.wrapping_shr(shift as u32) }.wrapping_add(ramp.base)
+    }
+
+    /// One channel of the light at a pixel, in sixteenths.
+    #[inline(always)]
+    fn light(&self, channel: usize, x: i32, y: i32, inverse: Reciprocal, place: [i32; 2]) -> i32 {
+        let (surface, most) = (self.surface, i32::from(MAX_LIGHT) << 4);
+        let baked = if surface.flags & Surface::MAPPED != 0 {
+            let [columns, rows] = surface.light_size.map(usize::from);
+            self.mapped_light(self.samples.get(channel * columns * rows..).unwrap_or_default(), place)
+        } else if let Some(ramp) = self.ramps.get(channel) {
+            (self.value::<true>(ramp, x, y, inverse) >> 6).clamp(0, most)
+        } else {
+            self.even_light()
+        };
+        if surface.lights == 0 {
+            baked
+        } else {
+            (baked + (self.moving_light(x, y, stage::distance(inverse, surface.exponent)) << 4)).min(most)
         }
-        if has(Surface::FOGGED) && !has(Surface::SKY) {
-            fog = stage.fog.before(stage::distance(inverse, surface.exponent));
-        }
-        Exact { place, light, mip: inverse.zeros as i32 + i32::from(surface.mip_bias), fog, depth }
     }
 
     /// The light at `place`, in sixteenths, mixed from the four samples around it.
@@ -155,11 +226,9 @@ impl<'p> Sampler<'p> {
     /// How far water is pushed aside at `place` along `axis`: up to 2 texels, in waves as long as its texture.
     #[inline(always)]
     fn wave(&self, place: i32, axis: usize) -> i32 {
-        let (phase, texture) = (self.surface.phase, self.texture);
-        let (origin, bits) =
-            if axis == 0 { (phase << texture.row_field(), texture.width_bits) } else { (phase, texture.height_bits) };
+        let bits = if axis == 0 { self.texture.width_bits } else { self.texture.height_bits };
         let angle =
-            (place << (22 - bits)).wrapping_add(origin as i32).wrapping_add((self.stage.ticks << 24) as i32) >> 16;
+            (place.wrapping_add(self.phase[axis]) << (22 - bits)).wrapping_add((self.stage.ticks << 24) as i32) >> 16;
         // Two arcs of a parabola.
         (angle * (32768 - angle.abs())) >> (23 - bits.min(6))
     }

@@ -3,6 +3,8 @@
 use postern_core::format::{HOLE, LightTable, Texture};
 use postern_core::texture::Texels;
 
+use crate::hint::opaque;
+
 /// All that changes from one pixel to the next, in two words that each step with one addition.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
@@ -20,10 +22,34 @@ impl Cursor {
         Self { place: moved(self.place, step.place), shade: moved(self.shade, step.shade) }
     }
 
+    /// The cursor one step on.
+    #[inline(always)]
+    pub fn next(self, step: Self) -> Self {
+        Self { place: opaque(self.place.wrapping_add(step.place)), shade: opaque(self.shade.wrapping_add(step.shade)) }
+    }
+
     /// The row of the light table.
     #[inline(always)]
     pub fn level(self) -> usize {
         (self.shade >> 7 & 31) as usize
+    }
+
+    /// Whether the row of the light table stays the same for `count` steps.
+    #[inline(always)]
+    pub fn keeps_level(self, step: Self, count: i32) -> bool {
+        (self.shade ^ self.after(step, count).shade) >> 7 == 0
+    }
+
+    /// For a patch's cursor, whose light is 7 bits finer: the usual kind.
+    #[inline(always)]
+    pub fn coarse_light(self) -> Self {
+        self.with_light(0)
+    }
+
+    /// The same, with some light added.
+    #[inline(always)]
+    pub fn with_light(self, added: u32) -> Self {
+        Self { shade: added.wrapping_add((self.shade as i32 >> 7) as u32), ..self }
     }
 
     /// The depth as a buffer holds it.
@@ -33,33 +59,35 @@ impl Cursor {
     }
 }
 
-/// Packs a column and a row, in Q10 texels, into one word for a texture.
+/// Packs a column and a row into one word for a texture.
 #[derive(Clone, Copy)]
 pub struct Packing {
-    column_shift: u32,
-    row_shift: u32,
+    /// Turn Q17 texels into Q32 repeats.
+    shifts: [u32; 2],
     row_field: u32,
     row_mask: u32,
+    /// Half of the last bit of each field.
+    halves: [i32; 2],
 }
 
 impl Packing {
     #[inline(always)]
     pub fn of(texture: &Texture) -> Self {
-        let row_field = texture.row_field();
-        let shift = |bits: u8| 22 - u32::from(bits);
+        let (row_field, shift) = (texture.row_field(), |bits: u8| 15 - u32::from(bits));
+        let halves = [1 << (row_field - 1), 1 << (31 - row_field)];
         Self {
-            column_shift: shift(texture.width_bits),
-            row_shift: shift(texture.height_bits),
+            shifts: [shift(texture.width_bits), shift(texture.height_bits)],
             row_field,
             row_mask: !(u32::MAX >> row_field),
+            halves,
         }
     }
 
-    /// Serves for steps too: a negative column borrows from the row, and its additions carry that back.
+    /// Takes Q17 texels. Serves for steps too: a negative column borrows from the row, and adding carries that back.
     #[inline(always)]
-    pub fn place(&self, [column, row]: [i32; 2]) -> u32 {
-        (((row as u32) << self.row_shift) & self.row_mask)
-            .wrapping_add((column << self.column_shift >> self.row_field) as u32)
+    pub fn pack(&self, place: [i32; 2]) -> u32 {
+        let repeats = |axis: usize| (place[axis] << self.shifts[axis]).wrapping_add(self.halves[axis]);
+        (repeats(1) as u32 & self.row_mask).wrapping_add((repeats(0) >> self.row_field) as u32)
     }
 }
 
@@ -112,7 +140,7 @@ impl Ink for CutOut<'_> {
 impl Ink for Shaded<'_> {
     #[inline(always)]
     fn colour(&self, at: Cursor) -> Option<u16> {
-        Some(self.1.0.as_flattened()[at.level() << 8 | usize::from(self.0)])
+        Some(self.1.0[at.level()][usize::from(self.0)])
     }
 }
 
@@ -123,15 +151,16 @@ impl Ink for Solid {
     }
 }
 
-/// Colours `pixels`.
+/// Colours `pixels`, and gives the cursor after them.
 #[inline(always)]
-pub fn paint(ink: impl Ink, pixels: &mut [u16], mut at: Cursor, step: Cursor) {
+pub fn paint(ink: impl Ink, pixels: &mut [u16], mut at: Cursor, step: Cursor) -> Cursor {
     for pixel in pixels {
         if let Some(colour) = ink.colour(at) {
             *pixel = colour;
         }
-        at = at.after(step, 1);
+        at = at.next(step);
     }
+    at
 }
 
 /// Colours `pixels` and sets their `depths`; with `TEST`, only where nothing nearer is there already.
@@ -149,8 +178,14 @@ pub fn paint_with_depth<const TEST: bool>(
         {
             (*pixel, *depth) = (colour, at.depth());
         }
-        at = at.after(step, 1);
+        at = at.next(step);
     }
+}
+
+/// [`paint_with_depth`] with the test, as a function of its own so that it has every register.
+#[inline(never)]
+pub fn paint_tested(ink: &impl Ink, pixels: &mut [u16], depths: &mut [u16], at: Cursor, step: Cursor) {
+    paint_with_depth::<true>(*ink, pixels, depths, at, step);
 }
 
 /// Sets all of `values`, several at a time.

@@ -4,18 +4,21 @@
 
 mod batch;
 mod exact;
+mod fill;
 mod ink;
+mod layout;
 mod occluders;
+mod patch;
 mod pen;
 mod span;
 mod triangle;
 
-pub use ink::{Packing, tint_of};
+pub use ink::tint_of;
 pub use pen::Canvas;
 
 use self::occluders::Occluders;
 use self::pen::{Pen, Source};
-use self::span::Spans;
+use self::span::{CornerRows, Spans};
 use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Surface, SurfaceParts, take};
 use crate::screen::Rect;
 use crate::stage::Stage;
@@ -38,13 +41,14 @@ impl Picture<'_, '_> {
         if !self.stage.is_covered {
             self.clear(canvas, tested);
         }
+        let corners = &mut CornerRows::default();
         for (_, head, rest) in record::records(self.records) {
             if i32::from(head.top) < bottom && i32::from(head.last) >= top && head.kind() == Kind::Solid {
-                self.draw_solid(canvas, head, rest, tested);
+                self.draw_solid(canvas, corners, head, rest, tested);
             }
         }
         if entries.clone().next().is_some() {
-            self.draw_over(canvas, entries, tested);
+            self.draw_over(canvas, corners, entries, tested);
         }
     }
 
@@ -88,10 +92,17 @@ impl Picture<'_, '_> {
     }
 
     #[inline(never)]
-    fn draw_solid(&self, canvas: &mut Canvas, head: &Head, rest: &[u32], tested: Option<Rect>) {
+    fn draw_solid(
+        &self,
+        canvas: &mut Canvas,
+        corners: &mut CornerRows,
+        head: &Head,
+        rest: &[u32],
+        tested: Option<Rect>,
+    ) {
         let Some(spans) = self.spans(head, rest) else { return };
-        if spans.draw_solid(canvas).is_none() {
-            spans.draw_with_pen(canvas, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
+        if spans.draw_solid(canvas, corners).is_none() {
+            spans.draw_with_pen(canvas, corners, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
         }
         if let Some(rect) =
             tested.filter(|_| !canvas.depth.is_empty()).and_then(|tested| tested.overlap(head.rect(self.area.top)))
@@ -100,10 +111,10 @@ impl Picture<'_, '_> {
         }
         if !canvas.stencil.is_empty() {
             for span in spans.parts.spans_in(canvas.area.top - self.area.top, canvas.area.bottom - self.area.top) {
-                let start = canvas.row_start(self.area.top + record::row_of(span));
+                let start = canvas.row_start(self.area.top + span.row());
                 canvas
                     .stencil
-                    .get_mut(start + usize::from(span[0])..start + usize::from(span[1]))
+                    .get_mut(start + span.start() as usize..start + span.end() as usize)
                     .unwrap_or_default()
                     .fill(spans.parts.surface.layer);
             }
@@ -116,7 +127,7 @@ impl Picture<'_, '_> {
         let shift = (i32::from(surface.exponent) - self.stage.depth_bits + 4).clamp(0, 30);
         for span in parts.spans_in(rect.top - self.area.top, rect.bottom - self.area.top) {
             let (y, left, right) =
-                (self.area.top + record::row_of(span), rect.left.max(span[0].into()), rect.right.min(span[1].into()));
+                (self.area.top + span.row(), rect.left.max(span.start()), rect.right.min(span.end()));
             let start = canvas.row_start(y);
             let Some(depths) = canvas.depth.get_mut(start + left as usize..start + right as usize) else { continue };
             if surface.flags & Surface::SKY != 0 {
@@ -137,6 +148,7 @@ impl Picture<'_, '_> {
     fn draw_over<'e>(
         &self,
         canvas: &mut Canvas,
+        corners: &mut CornerRows,
         entries: impl Iterator<Item = &'e Entry> + Clone,
         tested: Option<Rect>,
     ) {
@@ -147,7 +159,7 @@ impl Picture<'_, '_> {
         for entry in entries.clone() {
             let Some((head, rest)) = record::record_at(self.records, entry.offset.into()) else { continue };
             if head.kind() != Kind::SeeThrough {
-                self.draw_object(canvas, entry, &occluders, canvas.area);
+                self.draw_object(canvas, corners, entry, &occluders, canvas.area);
                 continue;
             }
             let Some(spans) = self.spans(head, rest) else { continue };
@@ -156,12 +168,13 @@ impl Picture<'_, '_> {
                 if spans.parts.surface.flags & Surface::BLEND == 0 { Rules::DEPTH_WRITE } else { Rules::DEPTH_TEST };
             spans.draw_with_pen(
                 canvas,
+                corners,
                 self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE | shared.map_or(0, |_| depth_use)), None),
             );
             if let Some(shared) = shared.filter(|_| self.stage.settings.painter) {
                 // It has been painted over every object, so those in front of it are painted again.
                 occluders.within = Some(spans.parts);
-                entries.clone().for_each(|entry| _ = self.draw_object(canvas, entry, &occluders, shared));
+                entries.clone().for_each(|entry| _ = self.draw_object(canvas, corners, entry, &occluders, shared));
                 occluders.within = None;
             }
         }
@@ -169,7 +182,14 @@ impl Picture<'_, '_> {
 
     /// Draws the object that `entry` names, if it reaches `area`.
     #[inline(never)]
-    fn draw_object(&self, canvas: &mut Canvas, entry: &Entry, occluders: &Occluders, area: Rect) -> Option<()> {
+    fn draw_object(
+        &self,
+        canvas: &mut Canvas,
+        corners: &mut CornerRows,
+        entry: &Entry,
+        occluders: &Occluders,
+        area: Rect,
+    ) -> Option<()> {
         let (head, mut rest) =
             record::record_at(self.records, entry.offset.into()).filter(|(head, _)| head.kind() >= Kind::Loose)?;
         let (rules, first_row, band): (&Rules, _, _) = (take(&mut rest)?, self.area.top, canvas.area);
@@ -192,7 +212,7 @@ impl Picture<'_, '_> {
             } else {
                 None
             };
-            spans.draw_with_pen(canvas, self.pen(head, *rules, occluders.as_ref()));
+            spans.draw_with_pen(canvas, corners, self.pen(head, *rules, occluders.as_ref()));
             return Some(());
         }
         let parts = BatchParts::read(rest)?;

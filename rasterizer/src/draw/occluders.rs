@@ -135,7 +135,7 @@ impl<'o> Occluders<'o> {
                 && self.stage.depth(surface.nearness.at(x, stretch.y), surface.exponent) > depth as i32 + 16
         };
         for span in parts.spans_in(row, row + 1) {
-            let (start, end) = (i32::from(span[0]).max(stretch.start), i32::from(span[1]).min(stretch.end));
+            let (start, end) = (span.start().max(stretch.start), span.end().min(stretch.end));
             if start < end {
                 // Both depths change evenly, so they cross at most once.
                 let at_start = is_nearer(start);

@@ -103,8 +103,8 @@ impl Pen<'_> {
         let pixels = canvas.colour.get_mut(range.clone())?;
         if uses == 0 {
             match self.source {
-                Source::Texture(texels, table) if has_holes => ink::paint(CutOut(texels, table), pixels, at, step),
-                Source::Texture(texels, table) => ink::paint(Lit(texels, table), pixels, at, step),
+                Source::Texture(texels, table) if has_holes => _ = ink::paint(CutOut(texels, table), pixels, at, step),
+                Source::Texture(texels, table) => _ = ink::paint(Lit(texels, table), pixels, at, step),
                 Source::Colour(colour) => pixels.fill(colour),
             }
             ink::add_fog(pixels, self.fog_colour, fog);

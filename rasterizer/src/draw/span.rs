@@ -1,24 +1,24 @@
-//! Drawing a surface's spans: exact values at every 16th pixel, and even steps between.
+//! Drawing a surface's spans, one patch at a time.
 
-use postern_core::fixed::{self, Reciprocal};
-use postern_core::format::{HOLE, LightTable, Texel, Texture};
-use postern_core::texture::{Image, Texels};
+use postern_core::fixed::Reciprocal;
+use postern_core::format::{HOLE, Texel, Texture};
+use postern_core::texture::Texels;
 
-use super::exact::{Sampler, mode};
-use super::ink::{self, Cursor, Even, Ink, Lit, Packing, Stretch};
+use super::exact::{Corner, Sampler, mode};
+use super::fill::{self, Pixels};
+use super::ink::{self, Cursor, CutOut, Ink, Lit, Packing, Stretch};
+use super::layout::{BATCH, Layout, Reach, STRIP};
+use super::patch::{self, Blend, Patch, WIDTH};
 use super::pen::{Canvas, Pen, Source};
-use crate::record::{self, Head, STRIDE, Surface, SurfaceParts};
+use crate::hint::keep_rolled;
+use crate::record::{Head, Span, Surface, SurfaceParts};
 use crate::stage::{self, FULL_FOG, Stage};
 
-/// 2¹⁶ over each length of a stretch.
-const INVERSE_LENGTHS: [u16; 16] = {
-    let (mut table, mut length) = ([u16::MAX; 16], 2);
-    while length < 16 {
-        table[length] = ((1 << 16) / length) as u16;
-        length += 1;
-    }
-    table
-};
+/// The longest stretch of a surface of one colour.
+const PLAIN_STRETCH: i32 = 48;
+
+/// Room for the upper and lower corners of a row of patches.
+pub type CornerRows = [[Corner; BATCH + 1]; 2];
 
 /// One surface of a list that starts at `first_row`.
 #[derive(Clone, Copy)]
@@ -32,124 +32,254 @@ pub struct Spans<'p> {
 impl<'p> Spans<'p> {
     /// Draws those in the canvas as a solid face of the level. Fails if that takes a pen.
     #[inline(always)]
-    pub fn draw_solid(&self, canvas: &mut Canvas) -> Option<()> {
+    pub fn draw_solid(&self, canvas: &mut Canvas, corners: &mut CornerRows) -> Option<()> {
         const NEED_PEN: u16 = Surface::TINTED | Surface::PLAIN | Surface::UNTEXTURED;
         match (self.parts.surface.flags, self.parts.surface.lights) {
             (flags, _) if flags & NEED_PEN != 0 || canvas.probe.is_some() => None,
-            (0, 0) => self.draw::<{ mode::EVEN }>(canvas, None),
-            (Surface::MAPPED, 0) => self.draw::<{ mode::MAPPED }>(canvas, None),
-            _ => self.draw::<{ mode::RICH }>(canvas, None),
+            (0, 0) => self.draw_solid_as::<{ mode::EVEN }>(canvas, corners),
+            (Surface::MAPPED, 0) => self.draw_solid_as::<{ mode::MAPPED }>(canvas, corners),
+            _ => self.draw_solid_as::<{ mode::RICH }>(canvas, corners),
         }
+    }
+
+    #[inline(never)]
+    fn draw_solid_as<const MODE: u8>(&self, canvas: &mut Canvas, corners: &mut CornerRows) -> Option<()> {
+        let area = canvas.area;
+        let mut pixels =
+            Pixels { colour: canvas.colour, width: area.right, origin: (self.first_row - area.top) * area.right };
+        self.each_patch::<MODE>(area.top, area.bottom, corners, |patch, Found { spans, is_whole, width, .. }| {
+            let [first, last] = [spans.first(), spans.last()].map(|span| span.map_or(0, |span| span.row()));
+            let fog = if MODE == mode::RICH { [patch.fog(first), patch.fog(last)] } else { [0; 2] };
+            match is_whole {
+                _ if fog[0].min(fog[1]) >= FULL_FOG => {}
+                true if MODE == mode::EVEN && width > WIDTH => {
+                    _ = fill::whole::<true, 32>(patch, first, last + 1 - first, &mut pixels)
+                }
+                true if MODE == mode::EVEN || patch.down.shade | patch.across.shade | patch.twist.shade == 0 => {
+                    _ = fill::whole::<true, 16>(patch, first, last + 1 - first, &mut pixels)
+                }
+                true => _ = fill::whole::<false, 16>(patch, first, last + 1 - first, &mut pixels),
+                false => fill::parts(patch, spans, &mut pixels),
+            }
+            if fog != [0; 2] {
+                fill::fog(patch, spans, &mut pixels, self.stage.fog.colour);
+            }
+        })
     }
 
     /// Draws those in the canvas, whatever the surface.
     #[inline(never)]
-    pub fn draw_with_pen(&self, canvas: &mut Canvas, pen: Pen<'p>) {
-        let surface = self.parts.surface;
+    pub fn draw_with_pen(&self, canvas: &mut Canvas, corners: &mut CornerRows, pen: Pen<'p>) -> Option<()> {
+        let (surface, area) = (self.parts.surface, canvas.area);
         let mut pen = Pen { surface: Some(surface), ..pen };
-        if surface.flags & Surface::PLAIN == 0 {
-            self.draw::<{ mode::GENERAL }>(canvas, Some(&mut pen));
-        } else {
+        if surface.flags & Surface::PLAIN != 0 {
             let effects = if surface.flags & Surface::BLEND == 0 { 0 } else { Texture::BLEND };
             self.draw_plain(canvas, Pen { source: Source::Colour(surface.texture), effects, ..pen });
+            return Some(());
         }
+        if surface.flags & Surface::SKY == 0 {
+            let flags = self.stage.files.get(self.head.file())?.images.get(surface.texture)?.texture().flags;
+            pen.effects = if surface.flags & Surface::UNTEXTURED == 0 { flags } else { flags & !Texture::CUT_OUT };
+        }
+        let is_plain = pen.is_plain(canvas)
+            && !canvas.depth.is_empty()
+            && surface.flags & (Surface::TINTED | Surface::FOGGED) == 0;
+        self.each_patch::<{ mode::GENERAL }>(area.top, area.bottom, corners, |patch, found| match is_plain {
+            true if pen.effects & Texture::CUT_OUT == 0 => {
+                self.fill_tested(&Lit(patch.texels, patch.table), patch, found.spans, canvas)
+            }
+            true => self.fill_tested(&CutOut(patch.texels, patch.table), patch, found.spans, canvas),
+            false => self.fill_with_pen(patch, found, canvas, &pen),
+        })
+    }
+
+    #[inline(never)]
+    fn fill_tested(&self, ink: &impl Ink, patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
+        patch.each_row(spans, |row, start, end, at, step| {
+            let (y, row_start) = (self.first_row + row, canvas.row_start(self.first_row + row));
+            let ([at, step], range) =
+                (self.with_depth(y, start, end, [at, step]), row_start + start as usize..row_start + end as usize);
+            if let (Some(pixels), Some(depths)) = (canvas.colour.get_mut(range.clone()), canvas.depth.get_mut(range)) {
+                ink::paint_tested(ink, pixels, depths, at, step);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn fill_with_pen(&self, patch: &Patch, found: Found, canvas: &mut Canvas, pen: &Pen) {
+        let (flags, top) = (self.parts.surface.flags, self.first_row + patch.top);
+        let texels = if flags & Surface::UNTEXTURED == 0 { patch.texels } else { Texels::plain(&Texel(HOLE)) };
+        let mut pen = Pen { source: Source::Texture(texels, patch.table), ..*pen };
+        let tints: Option<[Blend; 3]> = (flags & Surface::TINTED != 0).then(|| {
+            let side = |x: i32| [top, top + (1 << found.height_bits)].map(|y| found.sampler.tint(x, y));
+            let (left, right) = (side(patch.left), side(patch.left + found.width));
+            core::array::from_fn(|channel| {
+                Blend::new(
+                    left.map(|tint| tint[channel]),
+                    right.map(|tint| tint[channel]),
+                    found.width,
+                    found.height_bits,
+                )
+            })
+        });
+        patch.each_row(found.spans, |row, start, end, at, step| {
+            let y = self.first_row + row;
+            let [at, step] = self.with_depth(y, start, end, [at, step]);
+            let tint = tints.map(|tints| {
+                [0, 1].map(|part| tints.map(|light| light.at(start - patch.left, row - patch.top)[part] << 1))
+            });
+            pen.rules.fog = patch.fog(row).min(FULL_FOG) as u8;
+            pen.draw(canvas, &Stretch { y, start, end, at, step, tint });
+        });
     }
 
     fn draw_plain(&self, canvas: &mut Canvas, mut pen: Pen) {
-        let (surface, area, stage) = (self.parts.surface, canvas.area, self.stage);
+        let (surface, area) = (self.parts.surface, canvas.area);
         for span in self.parts.spans_in(area.top - self.first_row, area.bottom - self.first_row) {
-            let (y, end) = (self.first_row + record::row_of(span), i32::from(span[1]));
-            for start in (span[0].into()..end).step_by(STRIDE as usize) {
-                let (length, nearness) = ((end - start).min(STRIDE), surface.nearness.at(start, y));
-                let [from, to] = [nearness, surface.nearness.at(start + length, y)]
-                    .map(|nearness| stage.depth(nearness, surface.exponent));
+            let (y, mut start) = (self.first_row + span.row(), span.start());
+            while start < span.end() {
+                let end = span.end().min(start + PLAIN_STRETCH);
                 if surface.flags & Surface::FOGGED != 0 {
-                    pen.rules.fog =
-                        stage.fog.before(stage::distance(Reciprocal::of(nearness.max(1) as u32), surface.exponent))
-                            as u8;
+                    let inverse = Reciprocal::of(surface.nearness.at(start, y).max(1) as u32);
+                    pen.rules.fog = self.stage.fog.before(stage::distance(inverse, surface.exponent)) as u8;
                 }
-                let [at, step] =
-                    [from, per_pixel(to - from, length)].map(|depth| Cursor { place: 0, shade: (depth as u32) << 12 });
-                pen.draw(canvas, &Stretch { y, start, end: start + length, at, step, tint: None });
+                let [at, step] = self.with_depth(y, start, end, Default::default());
+                pen.draw(canvas, &Stretch { y, start, end, at, step, tint: None });
+                start = end;
             }
         }
     }
 
-    #[inline(never)]
-    fn draw<const MODE: u8>(&self, canvas: &mut Canvas, mut pen: Option<&mut Pen<'p>>) -> Option<()> {
-        let (file, surface, area) = (*self.stage.files.get(self.head.file())?, self.parts.surface, canvas.area);
-        let (image, table, flags) = (Image::new(file, surface.texture)?, file.light_table(), surface.flags);
-        let (sampler, packing) =
-            (Sampler::new(self.stage, file, image.texture(), &self.parts), Packing::of(image.texture()));
-        if let Some(pen) = pen.as_deref_mut().filter(|_| MODE == mode::GENERAL && flags & Surface::SKY == 0) {
-            pen.effects =
-                image.texture().flags & if flags & Surface::UNTEXTURED == 0 { u8::MAX } else { !Texture::CUT_OUT };
-        }
-        for span in self.parts.spans_in(area.top - self.first_row, area.bottom - self.first_row) {
-            let (y, start, end) = (self.first_row + record::row_of(span), i32::from(span[0]), i32::from(span[1]));
-            let row_start = canvas.row_start(y);
-            // Alternate rows round light up and down, which hides the steps between its levels.
-            let rounding = 32 + (y as u32 & 1) * 64;
-            let [mut x, reach] = record::reach_of(span);
-            let mut from = sampler.at::<MODE>(x, y);
-            while x < end {
-                let length = (reach - x).min(STRIDE);
-                let to = sampler.at::<MODE>(x + length, y);
-                let step_of = |from: i32, to: i32| per_pixel(to.wrapping_sub(from), length);
-                let step = Cursor {
-                    place: packing.place([step_of(from.place[0], to.place[0]), step_of(from.place[1], to.place[1])]),
-                    shade: step_of(from.light[0], to.light[0]).wrapping_add(step_of(from.depth, to.depth) << 12) as u32,
+    /// A cursor and its step, with the depth of these columns added.
+    #[inline(always)]
+    fn with_depth(&self, y: i32, start: i32, end: i32, [at, step]: [Cursor; 2]) -> [Cursor; 2] {
+        let surface = self.parts.surface;
+        let depth = |x: i32| self.stage.depth(surface.nearness.at(x, y), surface.exponent);
+        let with =
+            |cursor: Cursor, depth: i32| Cursor { shade: cursor.shade.wrapping_add((depth as u32) << 12), ..cursor };
+        let first = depth(start);
+        [with(at, first), with(step, (patch::per_pixel(depth(end) - first, end - start) + 8) >> 4)]
+    }
+
+    /// Calls `fill` with each patch that shows in the picture's rows from `top` up to `bottom`.
+    #[inline(always)]
+    fn each_patch<const MODE: u8>(
+        &self,
+        top: i32,
+        bottom: i32,
+        rows: &mut CornerRows,
+        mut fill: impl FnMut(&Patch, Found),
+    ) -> Option<()> {
+        let (file, surface, first_row) = (self.stage.files.get(self.head.file())?, self.parts.surface, self.first_row);
+        let image = file.images.get(surface.texture)?;
+        let (sampler, texture) =
+            (Sampler::new(self.stage, file.samples, image.texture(), &self.parts), image.texture());
+        let is_even = MODE == mode::EVEN || MODE == mode::GENERAL && surface.flags == 0 && surface.lights == 0;
+        let (mut patch, packing, mut rest) =
+            (Patch::new(file.table, first_row), Packing::of(texture), self.parts.spans_from(top - first_row));
+        let (mut layout, mut strip) = (Layout { columns: 0..0, width_bits: 0, height_bits: 0 }, -1);
+        // Which corners `lower` holds: their row, first column and count.
+        let (mut known, [upper, lower]) = ([-1; 3], rows);
+        let (mut upper, mut lower) = (upper, lower);
+        while let Some(y) = rest.first().map(|span| first_row + span.row()).filter(|&y| y < bottom) {
+            if strip != y & -STRIP {
+                (strip, known[0]) = (y & -STRIP, -1);
+                layout = Layout::of(self.head, surface, strip, texture.width_bits.max(texture.height_bits), is_even);
+            }
+            let Layout { ref columns, width_bits, height_bits } = layout;
+            let (y, width, height) = (y >> height_bits << height_bits, 1 << width_bits, 1 << height_bits);
+            let spans = take_rows(&mut rest, (y + height).min(bottom) - first_row);
+            patch.top = y - first_row;
+            let mut next = columns.start;
+            while next < columns.end {
+                let (origin, count) = (next, ((columns.end - next + width - 1) >> width_bits).min(BATCH as i32));
+                next += count << width_bits;
+                let Reach { touched, whole } = if count == 1 {
+                    Reach { touched: 1, whole: 0 }
+                } else {
+                    Reach::of(spans, origin, width_bits, count)
                 };
-                let place = packing.place(from.place).wrapping_add(surface.phase);
-                let at = Cursor { place, shade: ((from.depth as u32) << 12) + from.light[0] as u32 + rounding };
-                let (first, last) = (x.max(start), end.min(x + length));
-                if let Some(pen) = pen.as_deref_mut().filter(|_| MODE == mode::GENERAL) {
-                    let texels = if flags & Surface::UNTEXTURED == 0 {
-                        image.mip(from.mip)
-                    } else {
-                        Texels::plain(&Texel(HOLE))
-                    };
-                    (pen.source, pen.rules.fog) = (Source::Texture(texels, table), from.fog as u8);
-                    let steps =
-                        || core::array::from_fn(|channel| step_of(from.light[channel] << 8, to.light[channel] << 8));
-                    let tint = (flags & Surface::TINTED != 0).then(|| [from.light.map(|light| light << 8), steps()]);
-                    pen.draw(canvas, &Stretch { y, start: x, end, at, step, tint }.part(first, last));
-                } else if let Some(pixels) =
-                    canvas.colour.get_mut(row_start + first as usize..row_start + last as usize)
-                {
-                    if from.fog == FULL_FOG {
-                        pixels.fill(self.stage.fog.colour);
-                    } else {
-                        paint::<MODE>(image.mip(from.mip), table, pixels, at.after(step, first - x), step);
-                        ink::add_fog(pixels, self.stage.fog.colour, from.fog);
-                    }
+                let skip = touched.trailing_zeros().min(31);
+                let (mut left, count) =
+                    (origin + (skip << width_bits) as i32, (33 - touched.leading_zeros() - skip) as usize);
+                if known == [y, left, count as i32] {
+                    core::mem::swap(&mut upper, &mut lower);
+                } else {
+                    sampler.along::<MODE>(y, [left, columns.end], width, upper.get_mut(..count)?);
                 }
-                (x, from) = (x + length, to);
+                known = [if height > 1 { y + height } else { -1 }, left, count as i32];
+                // The bottom of a single row is never reached.
+                if height > 1 {
+                    sampler.along::<MODE>(y + height, [left, columns.end], width, lower.get_mut(..count)?);
+                }
+                let mut bit = 1 << skip;
+                for (above, below) in
+                    upper[..count].array_windows().zip(if height > 1 { &*lower } else { &*upper }.array_windows())
+                {
+                    let right = (left + width).min(columns.end);
+                    if touched & bit != 0 {
+                        // The outer patches also take any pixel that rounding has put beyond them.
+                        patch.start = if left == columns.start { self.head.left.into() } else { left };
+                        (patch.left, patch.end) =
+                            (left, if right == columns.end { self.head.right.into() } else { right });
+                        patch.span_between::<MODE>([above, below], right - left, height_bits, &sampler, &packing);
+                        patch.texels = image.mip(i32::from(above[0].mip) + i32::from(surface.mip_bias));
+                        let is_whole = whole & bit != 0 && patch.end - patch.start == width && patch.start == left;
+                        fill(&patch, Found { spans, is_whole, width: right - left, height_bits, sampler: &sampler });
+                    }
+                    (left, bit) = (right, bit << 1);
+                    keep_rolled();
+                }
             }
         }
         Some(())
     }
 }
 
-#[inline(always)]
-fn per_pixel(change: i32, length: i32) -> i32 {
-    if length == STRIDE { change >> 4 } else { fixed::mul_q17(change << 1, INVERSE_LENGTHS[length as usize & 15]) }
+/// What else is known of a patch.
+#[derive(Clone, Copy)]
+struct Found<'f> {
+    /// The spans on its rows, and whether they cover its whole width.
+    spans: &'f [Span],
+    is_whole: bool,
+    width: i32,
+    height_bits: u32,
+    sampler: &'f Sampler<'f>,
 }
 
-#[inline(always)]
-fn paint<const MODE: u8>(texels: Texels, table: &LightTable, pixels: &mut [u16], at: Cursor, step: Cursor) {
-    // Light changes slowly, so most stretches stay on one row of the table.
-    if MODE == mode::EVEN || at.level() == at.after(step, pixels.len() as i32).level() {
-        paint_unrolled(Even(texels, &table.0[at.level()]), pixels, at, step);
-    } else {
-        paint_unrolled(Lit(texels, table), pixels, at, step);
+impl Patch<'_> {
+    /// Works out its steps from its upper and lower corners.
+    #[inline(never)]
+    fn span_between<const MODE: u8>(
+        &mut self,
+        [[a, b], [c, d]]: [&[Corner; 2]; 2],
+        width: i32,
+        height_bits: u32,
+        sampler: &Sampler,
+        packing: &Packing,
+    ) {
+        let blend = |part: fn(&Corner) -> i32| Blend::new([part(a), part(c)], [part(b), part(d)], width, height_bits);
+        let from_origin =
+            |blend: Blend, axis: usize| Blend { first: blend.first.wrapping_add(sampler.phase[axis] << 7), ..blend };
+        let light = if MODE == mode::EVEN {
+            Blend { first: sampler.even_light() << 7, ..Blend::default() }
+        } else {
+            blend(|corner| corner.light)
+        };
+        self.set(
+            packing,
+            [from_origin(blend(|corner| corner.place[0]), 0), from_origin(blend(|corner| corner.place[1]), 1), light],
+        );
+        if MODE >= mode::RICH {
+            self.fog = blend(|corner| corner.fog.into());
+        }
     }
 }
 
+/// Takes the spans above row `bottom` off the front of `rest`.
 #[inline(always)]
-fn paint_unrolled(ink: impl Ink, pixels: &mut [u16], at: Cursor, step: Cursor) {
-    match <&mut [u16; STRIDE as usize]>::try_from(&mut *pixels) {
-        Ok(whole) => ink::paint(ink, whole, at, step),
-        Err(_) => ink::paint(ink, pixels, at, step),
-    }
+fn take_rows<'s>(rest: &mut &'s [Span], bottom: i32) -> &'s [Span] {
+    let (taken, after) = rest.split_at(crate::record::count_above(rest, bottom));
+    *rest = after;
+    taken
 }

@@ -1,7 +1,8 @@
 //! A small triangle on the screen, across which values change evenly.
 
-use postern_core::fixed::{self, Reciprocal};
+use postern_core::fixed;
 
+use crate::hint::keep_rolled;
 use crate::record::Projected;
 use crate::scan::Edge;
 use crate::screen::{SubPixel, first_centre};
@@ -10,7 +11,9 @@ use crate::screen::{SubPixel, first_centre};
 pub type Plane<T> = [T; 3];
 
 pub struct Triangle {
+    /// From the top down.
     pub corners: [SubPixel; 3],
+    is_bent_left: bool,
     /// In Q16: how the second and third corners' weights change across and down.
     across: [i32; 2],
     down: [i32; 2],
@@ -19,17 +22,13 @@ pub struct Triangle {
 impl Triangle {
     #[inline(always)]
     pub fn new(vertices: &[Projected; 3]) -> Self {
-        let place = |at: usize| SubPixel {
-            x: i32::from(vertices[at].x) - Projected::BIAS,
-            y: i32::from(vertices[at].y) - Projected::BIAS,
-        };
-        let corners @ [a, b, c] = [place(0), place(1), place(2)];
+        let corners @ [a, b, c] = [vertices[0].place(), vertices[1].place(), vertices[2].place()];
         let area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
-        let inverse = Reciprocal::of(area.unsigned_abs().max(2));
-        let unit = if area < 0 { -1 << 20 } else { 1 << 20 };
-        let over_area = |length: i32| fixed::mul_q17(length * unit, inverse.mantissa) >> (30 - inverse.zeros);
+        let inverse = i32::MAX.checked_div(area).unwrap_or(0);
+        let over_area = |length: i32| fixed::mul_high(length << 21, inverse);
         Self {
             corners,
+            is_bent_left: area < 0,
             across: [over_area(c.y - a.y), over_area(a.y - b.y)],
             down: [over_area(a.x - c.x), over_area(b.x - a.x)],
         }
@@ -46,46 +45,69 @@ impl Triangle {
         [first.wrapping_add((across * (8 - (corner.x & 15)) + down * (8 - (corner.y & 15))) >> 4), across, down]
     }
 
-    /// Two results of [`Self::spread`] in one word each, from the picture's top left pixel.
+    /// Two results of [`Self::spread`] in one word each, from the left of the picture's row `top`.
     #[inline(always)]
-    pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>) -> Plane<u32> {
+    pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>, top: i32) -> Plane<u32> {
         let word = |part: usize| (high[part] << shift).wrapping_add(low[part]);
         let (across, down, corner) = (word(1), word(2), self.corners[0]);
-        let origin =
-            word(0).wrapping_sub(across.wrapping_mul(corner.x >> 4)).wrapping_sub(down.wrapping_mul(corner.y >> 4));
+        let origin = word(0)
+            .wrapping_sub(across.wrapping_mul(corner.x >> 4))
+            .wrapping_add(down.wrapping_mul(top - (corner.y >> 4)));
         [origin as u32, across as u32, down as u32]
     }
 
-    /// Calls `row` with its columns on each row from `top` up to `bottom`, all of which it reaches.
+    /// Its edges for the rows from `top` up to `bottom`, all of which it reaches.
     #[inline(always)]
-    pub fn rows(&self, top: i32, bottom: i32, mut row: impl FnMut(i32, i32)) {
-        let [mut a, mut b, mut c] = self.corners;
-        if a.y > b.y {
-            (a, b) = (b, a);
-        }
-        if b.y > c.y {
-            (b, c) = (c, b);
-            if a.y > b.y {
-                (a, b) = (b, a);
+    pub fn rows(&self, top: i32, bottom: i32) -> Rows {
+        let [a, b, c] = self.corners;
+        let middle = first_centre(b.y).clamp(top, bottom);
+        let (mut rows, bend) = (
+            Rows {
+                edges: [Edge::new(a, c, top); 2],
+                count: bottom - top,
+                lower: Edge::default(),
+                lower_count: 0,
+                bend: 0,
+            },
+            usize::from(!self.is_bent_left),
+        );
+        if middle == top {
+            rows.edges[bend] = Edge::new(b, c, top);
+        } else {
+            rows.edges[bend] = Edge::new(a, b, top);
+            if middle < bottom {
+                (rows.lower, rows.lower_count, rows.bend) = (Edge::new(b, c, middle), bottom - middle, bend);
             }
         }
-        let is_bent_left = (b.x - a.x) * (c.y - a.y) < (c.x - a.x) * (b.y - a.y);
-        let (mut y, middle) = (top, first_centre(b.y));
-        let (long, mut short, mut until) = (Edge::new(a, c, y), (a, b), middle.min(bottom));
-        if until <= y {
-            (short, until) = ((b, c), bottom);
-        }
-        let (mut left, mut right) = (long, long);
+        rows
+    }
+}
+
+/// A triangle's rows.
+pub struct Rows {
+    /// The left and the right.
+    edges: [Edge; 2],
+    count: i32,
+    /// The edge that takes the place of number `bend` for the last `lower_count` rows.
+    lower: Edge,
+    lower_count: i32,
+    bend: usize,
+}
+
+impl Rows {
+    /// Calls `row` with the columns of each.
+    #[inline(always)]
+    pub fn each(&mut self, mut row: impl FnMut(i32, i32)) {
         loop {
-            let edge = Edge::new(short.0, short.1, y);
-            (left, right) = if is_bent_left { (edge, right) } else { (left, edge) };
-            for _ in y..until {
-                row(left.advance(), right.advance());
+            row(self.edges[0].advance(), self.edges[1].advance());
+            self.count -= 1;
+            if self.count <= self.lower_count {
+                if self.count <= 0 {
+                    return;
+                }
+                (self.edges[self.bend & 1], self.lower_count) = (self.lower, 0);
             }
-            if until >= bottom {
-                return;
-            }
-            (y, short, until) = (until, (b, c), bottom);
+            keep_rolled();
         }
     }
 }
