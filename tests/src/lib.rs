@@ -3,3 +3,5 @@
 pub mod maps;
 pub mod roam;
 pub mod walls;
+pub mod corpus;
+pub mod shot;

@@ -1,0 +1,120 @@
+//! Clipping, the fill rule, perspective, and pictures of any size.
+
+use postern::{Settings, Shading, Subject, Vec3, Viewpoint};
+use postern_bake::Kind;
+use postern_tests::shot::{Camera, Shot, looking, random_pose};
+
+use crate::scenes::{HOUSE, bake_obj, furnished};
+
+/// Where the ray through a place on the picture meets the plane through the origin with this `normal`, and its depth.
+fn strike(shot: &Shot, viewpoint: &Viewpoint, normal: Vec3, x: f32, y: f32) -> Option<(Vec3, f32)> {
+    let (eye, ray) = (viewpoint.eye.metres(), shot.ray(viewpoint, x, y));
+    Some(-eye.dot(normal) / ray.dot(normal)).filter(|&depth| depth > 0.0).map(|depth| (eye + ray * depth, depth))
+}
+
+#[test]
+fn a_floor_keeps_every_pixel_while_its_corners_are_behind_the_eye() {
+    let floor = "v -64 -64 0\nv 64 -64 0\nv 64 64 0\nv -64 64 0\nvt 0 0\nvt 8 0\nvt 8 8\nvt 0 8\nf 1/1 2/2 3/3 4/4\n";
+    let (level, model) = (bake_obj(floor, Kind::Level).level().unwrap(), bake_obj(floor, Kind::Model).model_at(0).unwrap());
+    let camera = Camera::new(64, 48);
+    for heading in 0..360 {
+        let viewpoint = looking(Vec3::new(3.0, -7.0, 0.25), heading as f32, -10.0);
+        let as_model = camera.shoot(|frame| {
+            frame.look(viewpoint);
+            frame.model(&model, &postern::Instance::at(Vec3::ZERO));
+        });
+        for shot in [camera.level(&level, viewpoint), as_model] {
+            for sample in shot.shown() {
+                match strike(&shot, &viewpoint, Vec3::Z, f32::from(sample.x) + 0.5, f32::from(sample.y) + 0.5) {
+                    Some((_, depth)) if depth < 40.0 => assert!((sample.depth / depth - 1.0).abs() < 0.01, "{heading}°: {sample:?}, not {depth}"),
+                    Some(_) => {}
+                    None => assert_eq!(sample.subject, Subject::Nothing, "{heading}°: {sample:?}"),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chequered_wall_that_runs_past_the_eye_keeps_straight_lines() {
+    let wall = "v -20 0 -4\nv 20 0 -4\nv 20 0 4\nv -20 0 4\nvt 0 0\nvt 20 0\nvt 20 4\nvt 0 4\nf 1/1 2/2 3/3 4/4\n";
+    let level = bake_obj(wall, Kind::Level).level().unwrap();
+    let camera = Camera { settings: Settings { mips: false, ..Settings::new(320, 240) }, ..Camera::new(320, 240) };
+    for (heading, pitch) in [(10.0, 0.0), (35.0, 25.0), (160.0, -30.0), (80.0, 5.0)] {
+        let viewpoint = looking(Vec3::new(0.3, -0.8, 0.4), heading, pitch);
+        let (shot, mut judged) = (camera.level(&level, viewpoint), 0);
+        for (sample, &pixel) in shot.shown().zip(&shot.pixels) {
+            let is_white = |(x, y): (f32, f32)| {
+                let (point, depth) = strike(&shot, &viewpoint, Vec3::Y, f32::from(sample.x) + x, f32::from(sample.y) + y)?;
+                (depth < 4.0 && point.z.abs() < 4.0).then(|| (point.x.floor() + point.z.floor()) as i32 & 1 != 0)
+            };
+            // A line may be a pixel out of place, but no more.
+            let around = [(-0.5, -0.5), (1.5, -0.5), (-0.5, 1.5), (1.5, 1.5)].map(is_white);
+            if let Some(is_white) = around[0].filter(|_| around.iter().all(|&other| other == around[0])) {
+                assert_eq!(pixel, if is_white { 0xffff } else { 0 }, "{heading}°: {sample:?}");
+                judged += 1;
+            }
+        }
+        assert!(judged > 20_000);
+    }
+}
+
+#[test]
+fn solid_faces_cover_each_pixel_exactly_once() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let faces = HOUSE.file().section::<postern::format::Face>();
+    for _ in 0..200 {
+        // The second and third rooms hold nothing but the door, which is drawn over the level.
+        let eye = Vec3::new(9.1 + random.f32() * 7.8, 0.1 + random.f32() * 7.8, 0.1 + random.f32() * 3.8);
+        let viewpoint = looking(eye, (random.f32() - 0.5) * 90.0, (random.f32() - 0.5) * 60.0);
+        let shot = Camera::new(96, 72).unculled().level(&HOUSE, viewpoint);
+        for samples in &shot.samples {
+            let is_door = |sample: &postern::Sample| {
+                let point = eye + shot.ray(&viewpoint, f32::from(sample.x) + 0.5, f32::from(sample.y) + 0.5) * sample.depth;
+                (point.x - 17.25).abs() < 0.1
+            };
+            assert!(matches!(samples[0].subject, Subject::Face(face) if (face as usize) < faces.len()), "a hole from {viewpoint:?}");
+            assert!(samples.len() == 1 || samples.len() == 2 && is_door(&samples[1]), "{samples:?}");
+            let last = samples[samples.len() - 1];
+            let x = (eye + shot.ray(&viewpoint, f32::from(last.x) + 0.5, f32::from(last.y) + 0.5) * last.depth).x;
+            assert!(x < 17.5, "a gap between the door and its frame from {viewpoint:?}: {samples:?}");
+        }
+    }
+}
+
+#[test]
+fn an_eye_a_centimetre_from_a_wall_sees_only_the_wall() {
+    for heading in [-30.0, 0.0, 20.0] {
+        let shot = Camera::new(64, 48).level(&HOUSE, looking(Vec3::new(25.99, 4.0, 2.0), heading, 10.0));
+        assert!(shot.shown().all(|sample| sample.depth < 0.03), "{heading}°");
+    }
+}
+
+#[test]
+fn the_picture_is_the_same_however_it_is_split_and_whichever_loops_draw_it() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for round in 0..48 {
+        let (width, height) = [(333, 217), (1, 1), (160, 121), (7, 300), (700, 30), (64, 48)][round % 6];
+        let shading = [Shading::Lit, Shading::Lit, Shading::Textured, Shading::Gouraud, Shading::Flat][round % 5];
+        let viewpoint = random_pose(&HOUSE, &mut random);
+        let settings = Settings { shading, ..Settings::new(width, height) };
+        for camera in (Camera { settings, words: 1 << 16, band_rows: 400, probed: true }).both_modes() {
+            let whole = camera.shoot(|frame| furnished(frame, viewpoint));
+            assert!(!whole.pixels.contains(&Shot::UNDRAWN));
+            for (words, band_rows) in [(1 << 16, 400), (6000, 7), (3000, 1)] {
+                let split = Camera { words, band_rows, ..camera.unprobed() }.shoot(|frame| furnished(frame, viewpoint));
+                assert_eq!((split.differences(&whole), split.stats.dropped), (0, 0), "round {round}: {words} words, {:?}", camera.settings);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_list_too_small_for_one_row_keeps_the_nearest_and_counts_the_rest() {
+    let (viewpoint, camera) = (looking(Vec3::new(0.9, 1.0, 1.7), 15.0, 0.0), Camera::new(160, 120));
+    let (whole, cramped) = (camera.level(&HOUSE, viewpoint), Camera { words: 120, ..camera }.level(&HOUSE, viewpoint));
+    assert!(cramped.stats.dropped > 0);
+    let pairs = || whole.shown().zip(cramped.shown());
+    assert!(pairs().all(|(right, drawn)| drawn.subject == right.subject || drawn.subject == Subject::Nothing || right.depth < drawn.depth));
+    assert!(pairs().filter(|(right, _)| right.depth < 1.5).all(|(right, drawn)| drawn == right));
+}
