@@ -1,12 +1,15 @@
 //! The baked light where something stands.
 
-use crate::format::{self, Bounds, DrawNode, FULL_LIGHT, Face, LightSample, MAX_LIGHT, Mapping, NO_NODE};
-use crate::{Level, Point, fixed};
+use crate::fixed::{self, Reciprocal};
+use crate::format::{self, Bounds, DrawNode, FULL_LIGHT, Face, LightSample, MAX_LIGHT, Mapping};
+use crate::{Level, Point};
 
 /// The search starts this far above the point, in Q16 metres, so that feet on the floor find that floor.
 const KNEE: i32 = Point::METRE / 4;
 /// A face whose normal has less Z than this, in Q14, is a wall.
 const STEEPEST: i16 = 1 << 12;
+/// From Q16 metres to the sixteenths of [`Bounds`].
+const BOUNDS_SHIFT: u32 = 12;
 /// The nodes and faces that one search may look at. A damaged tree can lead to a node many times.
 const MAX_STEPS: u32 = 4096;
 /// The nodes that a search can put off until later.
@@ -24,61 +27,75 @@ impl Level<'_> {
     /// The highest floor of `layer` below `top`, and the place on it.
     fn floor_below(&self, top: Point, layer: Option<u8>) -> Option<(&Face, Point)> {
         let (nodes, faces) = (self.file().section::<DrawNode>(), self.file().section::<Face>());
-        let mut plumb = Plumb { column: top.0.map(|steps| steps >> 12), lowest: i32::MIN };
         let (mut pending, mut waiting) = ([self.info().draw_root; PENDING], 1);
-        let (mut floor, mut steps) = (None::<(&Face, Point)>, 0);
+        let (mut floor, mut height, mut steps) = (None, -Point::LIMIT, 0);
+        let column = top.0.map(|steps| steps >> BOUNDS_SHIFT);
         while waiting > 0 && steps < MAX_STEPS {
             waiting -= 1;
             steps += 1;
-            let Some(node) = nodes.get(pending[waiting] as usize).filter(|node| plumb.meets(&node.bounds)) else {
+            let Some(node) = nodes.get(pending[waiting] as usize) else { continue };
+            if i32::from(node.bounds.max[2]) < height >> BOUNDS_SHIFT {
                 continue;
-            };
+            }
             // The faces of a node that chooses are the coarse ones, which its children replace.
             let count = if node.detail_range == 0 { node.face_count.into() } else { 0 };
             steps += count;
             for face in format::run(faces, node.first_face, count) {
-                if face.kind < Face::SKY
+                if let Some(found) = self.height_of(face, top).filter(|&found| found > height)
+                    && face.kind < Face::SKY
                     && layer.is_none_or(|layer| layer == face.layer)
-                    && let Some(place) = self.landing(face, top)
-                    && floor.is_none_or(|(_, found)| place.0[2] > found.0[2])
+                    && self.is_over(face, top)
                 {
-                    floor = Some((face, place));
-                    plumb.lowest = place.0[2] >> 12;
+                    (floor, height) = (Some(face), found);
                 }
             }
-            // The nearer child comes first: the floor that it holds rules out most of the other.
-            let is_behind = self.planes.get(node.plane as usize).is_some_and(|plane| plane.distance(top) < 0);
-            for child in [node.children[usize::from(!is_behind)], node.children[usize::from(is_behind)]] {
-                if child != NO_NODE && waiting < PENDING {
+            let first = waiting;
+            for child in node.children {
+                if waiting < PENDING && nodes.get(child as usize).is_some_and(|child| is_under(&child.bounds, column)) {
                     pending[waiting] = child;
                     waiting += 1;
                 }
             }
+            // The nearer child goes on top: the floor that it holds rules out most of the other.
+            if waiting == first + 2
+                && self.planes.get(node.plane as usize).is_some_and(|plane| plane.distance(top) >= 0)
+            {
+                pending.swap(first, first + 1);
+            }
         }
-        floor
+        Some((floor?, Point([top.0[0], top.0[1], height])))
     }
 
-    /// Where something dropped from `top` lands on `face`.
-    fn landing(&self, face: &Face, top: Point) -> Option<Point> {
+    /// The height of a face's plane below `top`, if one could stand on it.
+    #[inline(always)]
+    fn height_of(&self, face: &Face, top: Point) -> Option<i32> {
         let plane = self.planes.get(face.plane as usize / 2)?;
         let sign = if face.plane.is_multiple_of(2) { 1 } else { -1 };
         let rise = i32::from(plane.normal[2]) * sign;
         if rise < STEEPEST.into() {
             return None;
         }
-        let height = u32::try_from(plane.distance(top).wrapping_mul(sign)).ok().filter(|&height| height < 1 << 28)?;
-        // In millimetres, about, from the line of the drop.
-        let corner = |index| self.vertex(index).minus(top).map(|steps| steps >> 6);
-        let mut from = corner(self.vertex_indices(&face.outline).last()?);
-        for to in self.vertex_indices(&face.outline).map(corner) {
-            if fixed::mul_wide(from[0], to[1]) < fixed::mul_wide(from[1], to[0]) {
-                return None;
+        let distance =
+            Some(plane.distance(top).wrapping_mul(sign)).filter(|distance| (0..1 << 28).contains(distance))?;
+        let Reciprocal { mantissa, zeros } = Reciprocal::of(rise as u32);
+        Some(top.0[2] - (fixed::mul_q16(distance, mantissa) << (zeros - 17)))
+    }
+
+    /// Whether `top` is within the outline of a face that looks up. Only the two edges that pass it along X can tell.
+    fn is_over(&self, face: &Face, top: Point) -> bool {
+        let mut corners = self.vertex_indices(&face.outline).map(|index| self.vertex(index).minus(top));
+        let Some(first) = corners.next() else { return false };
+        let (mut from, mut is_between) = (first, false);
+        for to in corners.chain([first]) {
+            if (from[0] > 0) != (to[0] > 0) {
+                if fixed::mul_wide(from[0], to[1]) < fixed::mul_wide(from[1], to[0]) {
+                    return false;
+                }
+                is_between = true;
             }
             from = to;
         }
-        let rise = rise as u32;
-        let drop = ((height / rise) << 14) + ((height % rise) << 14) / rise;
-        Some(top.plus([0, 0, -(drop as i32)]))
+        is_between
     }
 
     fn light_on(&self, face: &Face, place: Point) -> Option<u8> {
@@ -107,15 +124,8 @@ impl Level<'_> {
     }
 }
 
-/// A line straight down, in the sixteenths of a metre of [`Bounds`].
-struct Plumb {
-    column: [i32; 3],
-    lowest: i32,
-}
-
-impl Plumb {
-    fn meets(&self, bounds: &Bounds) -> bool {
-        let spans = |axis: usize| (bounds.min[axis].into()..=bounds.max[axis].into()).contains(&self.column[axis]);
-        spans(0) && spans(1) && i32::from(bounds.min[2]) <= self.column[2] && i32::from(bounds.max[2]) >= self.lowest
-    }
+/// Whether some of a box is straight below a point, which is in the box's units.
+fn is_under(bounds: &Bounds, point: [i32; 3]) -> bool {
+    let spans = |axis: usize| (bounds.min[axis].into()..=bounds.max[axis].into()).contains(&point[axis]);
+    spans(0) && spans(1) && i32::from(bounds.min[2]) <= point[2]
 }

@@ -68,7 +68,7 @@ fn with_buffers<const WORDS: usize, const PIXELS: usize, const DEPTH: usize>(
 #[inline(never)]
 fn light_at(file: Baked, job: &Job, meter: &mut dyn Meter) {
     let Some(level) = file.level() else { return };
-    for eye in job.poses.iter().map(|pose| pose.viewpoint().eye) {
+    for eye in job.poses.iter().map(|pose| black_box(pose.viewpoint().eye)) {
         meter.start();
         let light = black_box(level.light_at(black_box(eye)));
         meter.stop();
