@@ -11,12 +11,12 @@ const PICTURES: u32 = 96;
 
 #[inline(never)]
 pub fn run<'a>(renderer: &mut dyn Render, file: Baked<'a>, case: Case, meter: &mut dyn Meter) {
-    let mut game = Cottage::new(file);
+    let mut game = start(file);
     let Some(game) = &mut game else { return };
     if case.task == Task::TourTicks {
         for _ in 0..Cottage::TOUR_TICKS / 2 {
             ticks::measure(game, Controls::default(), meter);
-            meter.finish(crate::Outcome::EMPTY);
+            meter.finish(ticks::outcome(game.walk()));
         }
         return;
     }
@@ -30,4 +30,10 @@ pub fn run<'a>(renderer: &mut dyn Render, file: Baked<'a>, case: Case, meter: &m
             meter,
         );
     }
+}
+
+/// Not inlined, so that its temporaries are off the stack while frames are drawn.
+#[inline(never)]
+fn start(file: Baked) -> Option<Cottage> {
+    Cottage::new(file)
 }
