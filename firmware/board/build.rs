@@ -26,13 +26,13 @@ fn main() -> std::io::Result<()> {
 }
 
 fn script(board: &Board) -> String {
-    let (flash, ram) = (board.flash, board.chip.ram());
+    let (flash, ram, stack) = (board.flash, board.chip.ram(), board.chip.main_stack());
     // postern-flash compares the sizes itself, and can only do so if the link succeeds.
     let slack = if env::var_os("POSTERN_SIZES_CHECKED").is_some() { 192 << 20 } else { 0 };
     let chip = match board.chip {
         Chip::Rp2040 => include_str!("link/rp2040.x"),
         Chip::Rp2350 => include_str!("link/rp2350.x"),
     };
-    let sizes = format!("_flash_size = {};\n_ram_size = {ram};\n_ram_slack = {slack};\n", flash + slack);
-    sizes + chip + include_str!("link/common.x")
+    let sizes = [("flash_size", flash + slack), ("ram_size", ram), ("ram_slack", slack), ("stack_size", stack)];
+    sizes.map(|(name, bytes)| format!("_{name} = {bytes};\n")).concat() + chip + include_str!("link/common.x")
 }

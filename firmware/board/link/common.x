@@ -2,5 +2,11 @@
 /* Core 0's stack grows down from the top of RAM, into whatever the game leaves free. */
 _stack_start = ORIGIN(RAM) + _ram_size;
 
-/* What postern-flash reports: the statics, which include core 1's stack, and the least that core 0's needs. */
-_postern_ram = ABSOLUTE(__sheap) - ORIGIN(RAM) + _core0_stack;
+/* What postern-flash reports: the statics, which include core 1's stack, and the room kept for core 0's. */
+_postern_ram = ABSOLUTE(__sheap) - ORIGIN(RAM) + _stack_size;
+
+/* .data and .hot are copied as one run of bytes, so the gap between them must be the same in flash as in RAM. */
+SECTIONS {
+  .pad : { LONG(0); . = ALIGN(32); } > FLASH
+} INSERT AFTER .rodata;
+ASSERT(LOADADDR(.hot) - LOADADDR(.data) == ADDR(.hot) - ADDR(.data), "the code for RAM is not where start-up expects it");

@@ -2,7 +2,6 @@ MEMORY {
   FLASH : ORIGIN = 0x10000000, LENGTH = _flash_size
   RAM   : ORIGIN = 0x20000000, LENGTH = _ram_size + _ram_slack
 }
-_core0_stack = 24K;
 
 /* The boot ROM looks for this block in the first 4 KiB. */
 SECTIONS {
@@ -13,7 +12,11 @@ _stext = ALIGN(ADDR(.start_block) + SIZEOF(.start_block), 8);
 /* Start-up copies this to RAM with .data. */
 SECTIONS {
   .hot : ALIGN(4) {
-    *(.text.*postern*)
+    *(.text.*postern_board*4work* .text.*postern_board*8schedule* .text.DMA_IRQ_0 .text._critical_section_*)
+    *(.text.*postern*4draw* .text.*postern*5build* .text.*postern*..build..* .text.*postern*6record*)
+    *(.text.*postern_core*7frustum* .text.*postern_core*4clip* .text.*postern_core*5fixed* .text.*postern_core*5model*)
+    *(.text.*compiler_builtins* .text.__aeabi_*)
+    *(.rodata.*postern_core*5fixed*)
     . = ALIGN(4);
   } > RAM AT > FLASH
 } INSERT AFTER .data;

@@ -74,6 +74,19 @@ impl Chip {
         }
     }
 
+    /// Bytes kept for core 0's stack, which also holds the copies of the game. It can grow into the RAM that is free.
+    pub const fn main_stack(self) -> u32 {
+        self.stack() + (8 << 10)
+    }
+
+    /// Bytes of stack for a game's methods, on either core.
+    pub const fn stack(self) -> u32 {
+        match self {
+            Self::Rp2040 => 10 << 10,
+            Self::Rp2350 => 16 << 10,
+        }
+    }
+
     /// Bytes of RAM that the firmware leaves to a game, at least, whatever the level.
     pub const fn ram_for_game(self) -> u32 {
         match self {

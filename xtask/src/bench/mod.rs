@@ -1,6 +1,6 @@
 //! Counts instructions and RAM under QEMU, and times the desktop against retrofire.
 
-mod bakes;
+pub mod bakes;
 mod cases;
 mod host;
 mod inputs;
@@ -10,7 +10,7 @@ mod profile;
 mod qemu;
 mod record;
 mod report;
-mod tools;
+pub mod tools;
 
 use std::path::PathBuf;
 

@@ -12,9 +12,8 @@ mod this_chip {
     pub use rp2040_hal as hal;
 
     pub const LIST_WORDS: usize = 5120;
-    pub const BAND_PIXELS: usize = 320 * 8;
+    pub const BAND_ROWS: u16 = 8;
     pub const BUFFERS: usize = 4;
-    pub const STACK_WORDS: usize = 3072;
 
     /// Sets up the flash for running code. The boot ROM loads it from the first page.
     #[unsafe(link_section = ".boot2")]
@@ -26,10 +25,9 @@ mod this_chip {
 mod this_chip {
     pub use rp235x_hal as hal;
 
-    pub const LIST_WORDS: usize = 14 * 1024;
-    pub const BAND_PIXELS: usize = 320 * 16;
-    pub const BUFFERS: usize = 8;
-    pub const STACK_WORDS: usize = 6144;
+    pub const LIST_WORDS: usize = 16_000;
+    pub const BAND_ROWS: u16 = 16;
+    pub const BUFFERS: usize = 6;
 
     /// Tells the boot ROM that this is a program for the Arm cores.
     #[unsafe(link_section = ".start_block")]

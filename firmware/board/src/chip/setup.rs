@@ -1,6 +1,6 @@
 //! From reset to a black, lit panel.
 
-use super::config::{BOARD, STACK_WORDS, hal};
+use super::config::{BOARD, hal};
 use super::{clock, link, pins};
 use hal::Clock;
 use hal::multicore::{Multicore, Stack};
@@ -12,7 +12,7 @@ pub struct SecondCore(hal::pac::PSM, hal::pac::PPB, hal::sio::SioFifo);
 
 impl SecondCore {
     pub fn start(mut self, work: impl FnOnce() + Send + 'static) {
-        static STACK: Stack<STACK_WORDS> = Stack::new();
+        static STACK: Stack<{ BOARD.chip.stack() as usize / 4 }> = Stack::new();
         let mut multicore = Multicore::new(&mut self.0, &mut self.1, &mut self.2);
         let started = STACK.take().and_then(|stack| multicore.cores()[1].spawn(stack, work).ok());
         started.expect("core 1 does not start");

@@ -7,14 +7,14 @@ use critical_section::Mutex;
 use postern::{Band, FrameList, Game};
 
 use super::config::hal::pac::interrupt;
-use super::config::{BAND_PIXELS, BUFFERS, LIST_WORDS, SETTINGS};
+use super::config::{BAND_ROWS, BUFFERS, LIST_WORDS, SETTINGS};
 use super::director::Director;
 use super::link::{self, Label};
 use super::{clock, setup::SecondCore};
 use crate::schedule::{Job, SLOTS, Schedule};
 use crate::text;
 
-const BAND_ROWS: u16 = BAND_PIXELS as u16 / SETTINGS.width;
+const BAND_PIXELS: usize = BAND_ROWS as usize * SETTINGS.width as usize;
 
 static SCHEDULE: Mutex<RefCell<Schedule<BUFFERS>>> =
     Mutex::new(RefCell::new(Schedule::new(SETTINGS.height, BAND_ROWS, LIST_WORDS as u32)));

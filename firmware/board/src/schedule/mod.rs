@@ -149,7 +149,7 @@ impl<const BUFFERS: usize> Schedule<BUFFERS> {
     /// Ends a [`Job::Build`], whose list reaches down to `end`.
     pub fn built(&mut self, slot: usize, end: u16, stats: &Stats) {
         let slot = &mut self.slots[slot];
-        self.strips.listed(slot.row..end, end == slot.strip_end, stats);
+        self.strips.listed(slot.row..slot.strip_end, end, stats);
         (slot.state, slot.list_end) = (State::Listed, end);
     }
 

@@ -1,42 +1,35 @@
 //! Cutting pictures into strips, and leaving out pictures that have not changed.
 //!
 //! Every list repeats some of the work of finding what is visible, so fewer are better. But one that overflows has
-//! wasted work, and holds up the other core. So the number of strips follows how full the last lists were.
+//! wasted work, and holds up the other core. So each strip is as tall as the last lists suggest will just fit.
 
 use core::ops::Range;
 
 use postern::Stats;
 
-const MOST_STRIPS: u16 = 8;
+/// Strips begin on multiples of this many rows, as the renderer's patches do.
+const STEP: u16 = 8;
+const STEPS: usize = 320 / STEP as usize;
 
 pub struct Strips {
     height: u16,
     list_words: u32,
-    /// The first row of the current picture that has not been handed out, and the strips that it has left.
+    /// The first row of the current picture that has not been handed out.
     row: u16,
-    left: u16,
-    /// How many strips the current picture has.
-    count: u16,
-    /// What lists have reported since the current picture began, if any have.
-    seen: Option<Seen>,
+    /// How many words of a list each step of rows is thought to take.
+    words: [u32; STEPS],
     pub is_animated: bool,
     /// How many rows have been listed since `is_animated` was last confirmed.
     calm_rows: u16,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Seen {
-    most_words: u32,
-    overflowed: bool,
-}
-
 impl Strips {
     pub const fn new(height: u16, list_words: u32) -> Self {
-        Self { height, list_words, row: 0, left: 0, count: 1, seen: None, is_animated: false, calm_rows: 0 }
+        Self { height, list_words, row: height, words: [list_words / 64; STEPS], is_animated: false, calm_rows: 0 }
     }
 
     pub fn is_between_pictures(&self) -> bool {
-        self.left == 0
+        self.row == self.height
     }
 
     /// The next strip, unless it would begin a picture that is the same as the last.
@@ -45,33 +38,33 @@ impl Strips {
             if !changed {
                 return None;
             }
-            self.count = self.seen.take().map_or(self.count, |seen| self.count_after(seen));
-            (self.row, self.left) = (0, self.count);
+            self.row = 0;
         }
-        let top = self.row;
-        self.row += (self.height - top) / self.left;
-        self.left -= 1;
+        // The view changes from one picture to the next, so some room is kept.
+        let (top, room, mut words) = (self.row, self.list_words - self.list_words / 6, 0);
+        for step in &self.words[usize::from(top / STEP)..] {
+            words += step;
+            if words > room && self.row > top {
+                break;
+            }
+            self.row = self.height.min(self.row + STEP);
+        }
         Some(top..self.row)
     }
 
-    fn count_after(&self, seen: Seen) -> u16 {
-        let count = u32::from(self.count);
-        if seen.overflowed {
-            MOST_STRIPS.min(self.count + 1)
-        } else if seen.most_words * count < self.list_words * (count - 1) {
-            self.count - 1
-        } else {
-            self.count
+    /// Takes note of a list that was asked for `rows`, and had room down to `end`.
+    pub fn listed(&mut self, rows: Range<u16>, end: u16, stats: &Stats) {
+        let steps = &mut self.words[usize::from(rows.start / STEP)..usize::from(rows.end.div_ceil(STEP))];
+        let expected = steps.iter().sum::<u32>().max(1);
+        let found = if end == rows.end { stats.words } else { expected.max(self.list_words + self.list_words / 8) };
+        // Scaling keeps what earlier lists have shown of which rows are busy. The limits let any row catch up.
+        let scale = ((found << 8) / expected).min(8 << 8);
+        for step in steps {
+            *step = ((*step * scale) >> 8).clamp(self.list_words / 128, self.list_words);
         }
-    }
 
-    /// Takes note of a list for `rows`, which may have had no room for the rest of its strip.
-    pub fn listed(&mut self, rows: Range<u16>, is_whole: bool, stats: &Stats) {
-        let seen = self.seen.get_or_insert_default();
-        seen.most_words = seen.most_words.max(stats.words);
-        seen.overflowed |= !is_whole;
         // Lists of two pictures can finish out of order, so it takes two calm pictures' rows to be sure of one.
-        self.calm_rows = if stats.animated { 0 } else { self.calm_rows.saturating_add(rows.end - rows.start) };
+        self.calm_rows = if stats.animated { 0 } else { self.calm_rows.saturating_add(end - rows.start) };
         self.is_animated = stats.animated || (self.is_animated && self.calm_rows < 2 * self.height);
     }
 }

@@ -25,7 +25,11 @@ impl Machine {
     fn new(seed: u64) -> Self {
         let (schedule, random) = (Schedule::new(HEIGHT, 8, 1000), fastrand::Rng::with_seed(seed));
         let (jobs, panel) = ([None, None], Vec::new());
-        Self { schedule, random, jobs, sending: None, clock: 0, ticks: 0, slots: [0; 2], buffers: [0; 3], panel }
+        let mut machine =
+            Self { schedule, random, jobs, sending: None, clock: 0, ticks: 0, slots: [0; 2], buffers: [0; 3], panel };
+        machine.clock = u32::MAX - 50;
+        machine.schedule.start(machine.clock);
+        machine
     }
 
     fn run(&mut self, changed: bool, animated: bool) -> usize {
@@ -36,7 +40,7 @@ impl Machine {
                     Some(job) => self.finish(job, changed, animated),
                     None => self.jobs[core] = self.schedule.next(self.clock),
                 },
-                2 => self.clock += u32::from(self.random.u8(..8) == 0),
+                2 => self.clock = self.clock.wrapping_add(u32::from(self.random.u8(..8) == 0)),
                 _ => self.sending.take().into_iter().for_each(|_| self.schedule.sent()),
             }
             if let Some((buffer, rows)) = self.schedule.send() {
@@ -106,4 +110,22 @@ fn a_still_game_is_drawn_only_while_something_in_view_is_animated() {
         assert_eq!(machine.run(false, false), 0);
         assert!(machine.ticks > ticks && machine.panel.len().is_multiple_of(HEIGHT.into()));
     }
+}
+
+#[test]
+fn strips_learn_where_a_picture_is_busy_and_stop_overflowing() {
+    let mut strips = Strips::new(240, 6000);
+    let mut cut = |horizon: u32| {
+        let (mut lists, mut overflows) = (0, 0);
+        while let Some(rows) = strips.next(lists == 0) {
+            let words = rows.clone().map(|row| if (96..128).contains(&row) { horizon } else { 10 }).sum();
+            let end = if words > 6000 { rows.start + 1 } else { rows.end };
+            (lists, overflows) = (lists + 1, overflows + u32::from(end != rows.end));
+            strips.listed(rows, end, &Stats { words, ..Stats::default() });
+        }
+        (lists, overflows)
+    };
+    let (lists, overflows) = (0..20).map(|_| cut(300)).last().unwrap();
+    assert!(lists <= 4 && overflows == 0, "{lists} lists, {overflows} overflows");
+    assert_eq!((0..3).map(|_| cut(10)).last(), Some((1, 0)));
 }
