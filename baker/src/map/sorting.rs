@@ -6,6 +6,7 @@ use super::shaping::{Shaped, Shaper};
 use super::textures::Library;
 use super::tools::{Class, Surface, is_editorial};
 use crate::Result;
+use crate::collision::door_leaders;
 use crate::options::Context;
 use crate::polygon::Aabb;
 use crate::scene::{Entity, Look, Solid};
@@ -123,7 +124,7 @@ impl Sorter<'_, '_> {
 
     fn finish(self) -> Sorted {
         let Self { mut shaper, mut sorted, liquids, doors } = self;
-        let leaders: Vec<_> = (0..sorted.entities.len()).collect();
+        let leaders = door_leaders(&sorted.entities);
         for leaves in grouped(doors, |(door, _)| leaders[*door]) {
             let door = leaders[leaves[0].0];
             let brushes = leaves.into_iter().flat_map(|(_, brushes)| brushes).collect();
