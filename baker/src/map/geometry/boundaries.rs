@@ -5,8 +5,12 @@ use super::bsp::Wall;
 use super::bvh::Bvh;
 use super::csg::Brushes;
 use super::leaves::{Border, section};
+use super::merge::rectangle_around;
 use super::planes::{self, PlanePool};
 use crate::polygon::{Aabb, ON_PLANE, Plane, Side};
+
+/// How far from a door, in metres, detail can be part of its frame.
+const FRAME_WIDTH: f64 = 2.0;
 
 /// The part of a plane that lies in some brushes, or on them.
 pub struct Boundary {
@@ -41,6 +45,23 @@ impl Boundary {
         Some(Self { plane: planes::upright(&plane), brushes, door })
     }
 
+    /// The brushes among `hiding` that frame a door, if with them it leaves no gap at its edges.
+    pub fn frame(&self, hiding: &Brushes) -> Vec<usize> {
+        let sections: Vec<_> = self.walls().map(|wall| wall.polygon).collect();
+        if self.door.is_none() || sections.is_empty() {
+            return Vec::new();
+        }
+        let (normal, door) = (self.plane.normal, Brushes::new(&self.brushes));
+        let unframed = hiding.uncovered(&rectangle_around(&sections, &self.plane, 1.0 / 64.0), normal);
+        if unframed.iter().any(|part| !door.uncovered(part, normal).is_empty()) {
+            return Vec::new();
+        }
+        let surround = rectangle_around(&sections, &self.plane, FRAME_WIDTH);
+        let mut frame = hiding.near(&surround.0);
+        frame.retain(|&brush| hiding.all[brush].overlap(&surround, normal).is_some());
+        frame
+    }
+
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
         let cut = |brush: &Brush| section(&self.plane, brush.faces.iter().map(|face| &face.plane));
         self.brushes.iter().filter_map(cut).map(|polygon| Wall { plane: self.plane, polygon, weight: 0.0 })
@@ -61,9 +82,8 @@ pub fn partings(borders: &[&Border], boundaries: &[Boundary]) -> Vec<Parting> {
                 && boundary.brushes.iter().any(|brush| brush.overlap(polygon, plane.normal).is_some())
         });
         let brushes = Brushes::new(&boundary.brushes);
-        let is_hidden = |&border: &usize| {
-            brushes.carve(&borders[border].polygon, borders[border].plane.normal, |_, _| true).is_empty()
-        };
+        let is_hidden =
+            |&border: &usize| brushes.uncovered(&borders[border].polygon, borders[border].plane.normal).is_empty();
         let parting = match boundary.door {
             Some(door) if touched.iter().all(is_hidden) => Parting::Door(door),
             Some(_) => continue,

@@ -4,12 +4,11 @@ use glam::DVec3;
 use postern_core::format::OUTDOORS;
 use rustc_hash::FxHashMap;
 
-use super::boundaries::Boundary;
-use super::boundaries::{Parting, partings};
+use super::boundaries::{Boundary, Parting, partings};
 use super::bsp::Link;
 use super::csg::Brushes;
 use super::leaves::{Border, Partition};
-use super::merge::{grouped, hull, merge};
+use super::merge::{grouped, hull, merge, rectangle_around};
 use super::planes;
 use super::rooms::{Contact, Room, Rooms};
 use crate::polygon::{Plane, Polygon};
@@ -95,7 +94,7 @@ impl<'a> Cells<'a> {
         let portal = |(plane, cells, door, parts): (Plane, _, _, Vec<Polygon>)| {
             let mut polygon = hull(&parts, plane.normal);
             if !(3..=PORTAL_CORNERS).contains(&polygon.0.len()) {
-                polygon = rectangle_around(&parts, &plane);
+                polygon = rectangle_around(&parts, &plane, 0.0);
             }
             Portal { polygon, plane, cells, door }
         };
@@ -108,7 +107,7 @@ impl<'a> Cells<'a> {
         for (plane, cells, _, parts) in self.doorways() {
             let [front, back] = cells.map(|cell| self.cells[cell].layer);
             let parts = if front == back { continue } else { merge(parts, plane.normal) };
-            let open = parts.iter().flat_map(|part| hiding.carve(part, plane.normal, |_, _| true));
+            let open = parts.iter().flat_map(|part| hiding.uncovered(part, plane.normal));
             for polygon in merge(open.collect(), plane.normal) {
                 let (reverse, look) = (polygon.reversed(), Look::Opening { layer: front });
                 faces.push(Face { polygon: reverse, plane: plane.flipped(), cell: cells[1], look });
@@ -149,16 +148,4 @@ fn bare_rooms(partition: &Partition, faces: &[Face]) -> Vec<Room> {
         });
     }
     rooms
-}
-
-/// The rectangle in `plane` around `parts` that has level edges.
-fn rectangle_around(parts: &[Polygon], plane: &Plane) -> Polygon {
-    let across = DVec3::Z.cross(plane.normal).try_normalize().unwrap_or(DVec3::X);
-    let up = plane.normal.cross(across);
-    let reach = |direction: DVec3| {
-        let corners = parts.iter().flat_map(|part| &part.0);
-        direction * corners.map(|corner| corner.dot(direction)).fold(f64::NEG_INFINITY, f64::max)
-    };
-    let corners = [(-across, -up), (across, -up), (across, up), (-across, up)];
-    Polygon(corners.map(|(side, end)| plane.normal * plane.offset + reach(side) + reach(end)).to_vec())
 }

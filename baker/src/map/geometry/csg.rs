@@ -67,6 +67,11 @@ impl<'a> Brushes<'a> {
         merge(left, normal)
     }
 
+    /// What is left of `polygon` outside all the brushes.
+    pub fn uncovered(&self, polygon: &Polygon, normal: DVec3) -> Vec<Polygon> {
+        self.carve(polygon, normal, |_, _| true)
+    }
+
     /// The faces that are drawn and not hidden, merged. Their cell is 0.
     pub fn visible_faces(&self) -> Vec<Face> {
         let faces_of = |(index, brush): (usize, &&Brush)| {

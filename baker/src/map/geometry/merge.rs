@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::planes;
-use crate::polygon::{ON_PLANE, Polygon};
+use crate::polygon::{ON_PLANE, Plane, Polygon};
 use crate::scene::{Face, Look};
 
 /// A corner this near to the line between its neighbours is not a corner.
@@ -121,4 +121,16 @@ pub fn hull<'a>(polygons: impl IntoIterator<Item = &'a Polygon>, normal: DVec3) 
         points.reverse();
     }
     Polygon(corners)
+}
+
+/// The rectangle in `plane` around `parts` that has level edges, `margin` away from them.
+pub fn rectangle_around(parts: &[Polygon], plane: &Plane, margin: f64) -> Polygon {
+    let across = DVec3::Z.cross(plane.normal).try_normalize().unwrap_or(DVec3::X);
+    let up = plane.normal.cross(across);
+    let reach = |direction: DVec3| {
+        let corners = parts.iter().flat_map(|part| &part.0);
+        direction * (margin + corners.map(|corner| corner.dot(direction)).fold(f64::NEG_INFINITY, f64::max))
+    };
+    let corners = [(-across, -up), (across, -up), (across, up), (-across, up)];
+    Polygon(corners.map(|(side, end)| plane.normal * plane.offset + reach(side) + reach(end)).to_vec())
 }

@@ -64,6 +64,7 @@ pub struct Geometry {
 impl Brushwork {
     pub fn build(&mut self, context: &Context) -> Result<Geometry> {
         context.progress("Sealing", 0.0);
+        self.frame_doors();
         let survey = self.survey();
         self.cover_skip_faces();
         context.progress("Cutting brushes", 0.0);
@@ -91,6 +92,14 @@ impl Brushwork {
 
     fn enclosure(&self) -> Enclosure<'_> {
         Enclosure::new(&self.brushes, &self.plugs, &self.occupants, self.has_terrain)
+    }
+
+    /// Makes the detail around doors part of the structure, so that a doorway is no larger than its door.
+    fn frame_doors(&mut self) {
+        let hiding = Brushes::new(self.brushes.iter().filter(|brush| brush.hides()));
+        let frames: Vec<_> = self.boundaries.iter().flat_map(|boundary| boundary.frame(&hiding)).collect();
+        let mut hiding: Vec<_> = self.brushes.iter_mut().filter(|brush| brush.hides()).collect();
+        frames.into_iter().for_each(|brush| hiding[brush].filling = Filling::Structure);
     }
 
     /// Surveys the level, after taking out of the structure the brushes that can be seen into through a skip face.
