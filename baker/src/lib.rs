@@ -2,6 +2,7 @@
 //!
 //! A reader (`map` or `mesh`) turns a source into a `Scene`, and `pack` turns that into bytes.
 
+mod bvh;
 mod collision;
 mod error;
 mod light;

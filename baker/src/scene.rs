@@ -7,6 +7,11 @@ use crate::mesh::ModelSource;
 use crate::polygon::{Plane, Polygon};
 use crate::terrain::Terrain;
 
+/// Map units in a metre.
+pub const UNITS_PER_METRE: f64 = postern_core::format::MAP_UNITS_PER_METRE as f64;
+/// How far the world reaches from its origin, in metres.
+pub const WORLD_REACH: f64 = 1024.0;
+
 #[derive(Default)]
 pub struct Scene {
     pub materials: Vec<Material>,

@@ -21,11 +21,11 @@ use std::path::Path;
 use glam::DVec3;
 
 use self::geometry::{Brushwork, Geometry, Leak};
-use self::placed::{Placed, UNITS_PER_METRE};
+use self::placed::Placed;
 use self::sorting::Sorted;
 use self::textures::Library;
 use crate::options::Context;
-use crate::scene::{LevelSource, Look, Scene};
+use crate::scene::{LevelSource, Look, Scene, UNITS_PER_METRE};
 use crate::{Error, Result};
 
 pub fn read(path: &Path, context: &Context) -> Result<Scene> {
@@ -92,7 +92,7 @@ fn leak_warning(leak: &Leak, brushwork: &Brushwork, all: &[Placed]) -> Error {
             let plug = &brushwork.plugs[plug];
             let cause = match gap {
                 Some(gap) => format!("this portal brush's building leaks through a gap {}", near(gap)),
-                None => format!("the building leaks: the portal brush {} seals nothing", near(plug.bounds.centre())),
+                None => format!("this portal brush seals no building, {}", near(plug.bounds.centre())),
             };
             Error::at_line(&all[plug.source.0].file, plug.source.1, cause)
         }

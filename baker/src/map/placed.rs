@@ -11,9 +11,8 @@ use super::paths;
 use super::projection::sin_cos;
 use crate::options::Context;
 use crate::scene::Entity;
-use crate::{Error, Result};
+use crate::{Error, Result, collision};
 
-pub const UNITS_PER_METRE: f64 = 32.0;
 /// How deeply maps may place maps.
 const MAX_NESTING: usize = 16;
 
@@ -49,8 +48,12 @@ pub fn vector(entity: &Entity, key: &str) -> Option<DVec3> {
 
 /// Degrees anticlockwise from +X.
 pub fn yaw(entity: &Entity) -> f64 {
-    let of_three = || vector(entity, "angles").or_else(|| vector(entity, "mangle")).map(|angles| angles.y);
-    entity.number("angle").or_else(of_three).unwrap_or(0.0)
+    tidy_degrees(collision::angles(entity)[1])
+}
+
+/// Rounded, so that a right angle is exact.
+fn tidy_degrees(radians: f64) -> f64 {
+    (radians.to_degrees() * 1e6).round() / 1e6
 }
 
 /// Every entity of the level, the world first.
@@ -150,7 +153,7 @@ impl Placement {
     fn apply(&self, entity: &mut Entity) {
         entity.line = self.line;
         let east = self.transform.matrix3.x_axis;
-        let turn = (libm::atan2(east.y, east.x).to_degrees() * 1e6).round() / 1e6;
+        let turn = tidy_degrees(libm::atan2(east.y, east.x));
         let turned = |degrees: f64| (degrees + turn).rem_euclid(360.0);
         let written = |v: DVec3| format!("{} {} {}", v.x, v.y, v.z);
         if entity.class() == "worldspawn" {
@@ -162,7 +165,8 @@ impl Placement {
         let mut has_heading = false;
         // A light's `mangle` starts with its yaw; other triples start with the pitch.
         for (key, index) in [("angles", 1), ("mangle", usize::from(!entity.class().starts_with("light")))] {
-            if let Some(mut angles) = vector(entity, key) {
+            // All zeros leave the heading to `angle`.
+            if let Some(mut angles) = vector(entity, key).filter(|&angles| key == "mangle" || angles != DVec3::ZERO) {
                 angles[index] = turned(angles[index]);
                 set(entity, key, written(angles));
                 has_heading = true;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::parse::texture_name;
-use super::placed::{Placed, UNITS_PER_METRE, vector, yaw};
+use super::placed::{Placed, vector, yaw};
 use super::projection::sin_cos;
 use super::textures::Library;
 use crate::options::Context;
-use crate::scene::{Fog, Material, Prop, Scene};
+use crate::scene::{Fog, Material, Prop, Scene, UNITS_PER_METRE};
 use crate::terrain::Terrain;
 use crate::{Result, mesh};
 

@@ -5,17 +5,14 @@ use postern_core::format::Texture;
 
 use super::geometry::{Brush, BrushFace, Filling, PlanePool, shape};
 use super::parse::{TypedBrush, TypedFace};
-use super::placed::{Placed, UNITS_PER_METRE};
+use super::placed::Placed;
 use super::projection::Projection;
 use super::textures::{Library, plain_name};
 use super::tools::Surface;
 use crate::options::Context;
 use crate::polygon::Aabb;
-use crate::scene::{Entity, Look, Paint};
+use crate::scene::{Entity, Look, Paint, UNITS_PER_METRE, WORLD_REACH};
 use crate::{Error, Result};
-
-/// How far the world reaches from its origin, in metres.
-const WORLD_REACH: f64 = 1024.0;
 
 pub struct Shaper<'a, 'b> {
     pub context: &'a Context<'a>,

@@ -1,15 +1,15 @@
 //! Sorts a map's brushes by what they are for: the level, its solids, or an entity's own.
 
 use super::geometry::{Boundary, Brush, Brushes, Brushwork, Filling, PlanePool, grouped};
-use super::placed::{Placed, UNITS_PER_METRE, vector};
+use super::placed::{Placed, vector};
 use super::shaping::{Shaped, Shaper};
 use super::textures::Library;
-use super::tools::{Class, Surface, is_editorial};
+use super::tools::{Class, Surface, is_deathmatch_only, is_editorial};
 use crate::Result;
 use crate::collision::door_leaders;
 use crate::options::Context;
 use crate::polygon::Aabb;
-use crate::scene::{Entity, Look, Solid};
+use crate::scene::{Entity, Look, Solid, UNITS_PER_METRE};
 
 #[derive(Default)]
 pub struct Sorted {
@@ -44,7 +44,7 @@ impl Sorter<'_, '_> {
         let mut entity = placed.entity.clone();
         let (mut origin, mut bounds) = (vector(&entity, "origin").map(|units| units / UNITS_PER_METRE), Aabb::EMPTY);
         let mut own = Vec::new();
-        for typed in &placed.brushes {
+        for typed in placed.brushes.iter().filter(|_| index == 0 || !is_deathmatch_only(&placed.entity)) {
             let Some(shaped) = self.shaper.shape(typed, placed, index)? else { continue };
             if shaped.typed.iter().all(|&(_, surface)| surface == Surface::Origin) {
                 origin = Some(shaped.brush.bounds.centre());
@@ -58,7 +58,7 @@ impl Sorter<'_, '_> {
             self.sorted.brushwork.occupants.push((index, point));
         }
         entity.origin = origin.or((index > 0 && bounds != Aabb::EMPTY).then(|| bounds.centre())).unwrap_or_default();
-        if Class::of(entity.class()) == Class::AreaPortal {
+        if Class::of(&entity) == Class::AreaPortal {
             self.sorted.brushwork.boundaries.extend(Boundary::through(own, None, &mut self.shaper.pool));
         } else if !own.is_empty() {
             entity.faces = Brushes::new(&own).visible_faces();
@@ -76,7 +76,7 @@ impl Sorter<'_, '_> {
 
     /// Gives the brush back if its entity has a further use for it.
     fn add_brush(&mut self, mut shaped: Shaped, placed: &Placed, entity: &mut Entity) -> Result<Option<Brush>> {
-        let class = Class::of(entity.class());
+        let class = Class::of(entity);
         let is_drawn = shaped.typed.iter().any(|(_, surface)| surface.is_drawn());
         let line = shaped.brush.source.1;
         let solids = if class == Class::Mover { &mut entity.solids } else { &mut self.sorted.solids };
@@ -149,7 +149,7 @@ fn is_set(entity: &Entity, key: &str) -> bool {
 
 /// As in Quake's tools: the world and its detail do, and other entities if `_shadow` says so.
 fn casts_shadow(entity: &Entity) -> bool {
-    let by_default = entity.class() != "func_illusionary" && Class::of(entity.class()) != Class::Mover;
+    let by_default = entity.class() != "func_illusionary" && Class::of(entity) != Class::Mover;
     entity.number("_shadow").filter(|&value| value != 0.0).map_or(by_default, |value| value > 0.0)
 }
 

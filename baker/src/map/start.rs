@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::geometry::{Brush, Brushes};
-use super::placed::{UNITS_PER_METRE, yaw};
+use super::placed::yaw;
 use crate::polygon::{Aabb, Polygon};
-use crate::scene::{Entity, LevelSource, Look};
+use crate::scene::{Entity, LevelSource, Look, UNITS_PER_METRE};
 
 /// How far a start's origin is above the feet, in map units.
 const HIP: u32 = 24;

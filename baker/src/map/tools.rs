@@ -1,6 +1,10 @@
 //! What the names of textures and of entity classes mean.
 
 use super::textures::plain_name;
+use crate::scene::Entity;
+
+/// Quake's spawn flags for "not on easy", "not on normal" and "not on hard".
+const NOT_IN_SINGLE_PLAYER: u32 = 256 | 512 | 1024;
 
 /// What a face is, by its texture.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,8 +63,11 @@ pub enum Class {
 }
 
 impl Class {
-    pub fn of(class: &str) -> Self {
+    pub fn of(entity: &Entity) -> Self {
+        let class = entity.class();
         match class {
+            // A trigger can remove it by its name.
+            "func_wall" if entity.get("targetname").is_some_and(|name| !name.is_empty()) => Self::Mover,
             "worldspawn" | "func_group" => Self::World,
             "func_illusionary" | "func_detail_illusionary" | "func_illusionary_visblocker" => Self::Illusion,
             "func_areaportal" => Self::AreaPortal,
@@ -85,6 +92,12 @@ const MOVERS: [&str; 10] = [
     "func_pushable",
     "rotate_object",
 ];
+
+/// Whether an entity is there in deathmatch only, as the walls are that keep players from a level's start and end.
+pub fn is_deathmatch_only(entity: &Entity) -> bool {
+    let flags = entity.number("spawnflags").unwrap_or_default() as u32;
+    flags & NOT_IN_SINGLE_PLAYER == NOT_IN_SINGLE_PLAYER && !is_editorial(entity.class())
+}
 
 /// Whether a class only arranges the map, so that a game has no use for its entities.
 pub fn is_editorial(class: &str) -> bool {

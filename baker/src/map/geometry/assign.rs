@@ -3,20 +3,18 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::bsp::split_facing;
-use super::merge::merge_faces;
-use crate::polygon::{ON_PLANE, Polygon};
+use super::brush::HAIR;
+use crate::polygon::{Plane, Polygon};
 use crate::scene::{CellTree, Face};
+
+/// How far in front of a face its cell is looked for. A leaf too thin to count as air may lie on it.
+const LIFT: f64 = 3.0 * HAIR;
 
 /// Leaves out the faces that no cell lies before.
 pub fn assign(faces: Vec<Face>, tree: &CellTree) -> Vec<Face> {
     let place = |face: Face| {
-        let normal = face.plane.normal;
-        let mut parts = parts(tree, face.polygon.clone(), normal);
-        // A leaf too thin to count as air may lie on the face.
-        let clear = Polygon(vec![face.polygon.centre() + normal * 4.0 * ON_PLANE]);
-        let any_cell = |parts: &[(Option<usize>, Polygon)]| parts.iter().find_map(|(cell, _)| *cell);
-        let fallback = any_cell(&parts).or_else(|| any_cell(&self::parts(tree, clear, normal)));
+        let mut parts = parts(tree, face.polygon, face.plane.normal);
+        let fallback = parts.iter().find_map(|(cell, _)| *cell);
         parts.retain(|_| fallback.is_some());
         let part = move |(cell, polygon): (Option<usize>, Polygon)| Face {
             polygon,
@@ -26,7 +24,7 @@ pub fn assign(faces: Vec<Face>, tree: &CellTree) -> Vec<Face> {
         };
         parts.into_iter().map(part)
     };
-    merge_faces(faces.into_par_iter().flat_map_iter(place).collect())
+    faces.into_par_iter().flat_map_iter(place).collect()
 }
 
 /// A face has been cut wherever a wall crosses it. So if part of it is before a cell, any part that seems to be in a
@@ -37,7 +35,8 @@ fn parts(tree: &CellTree, polygon: Polygon, normal: DVec3) -> Vec<(Option<usize>
         CellTree::Cell(cell) => return vec![(Some(*cell), polygon)],
         CellTree::Split(plane, children) => (plane, children),
     };
-    match split_facing(polygon.clone(), normal, plane) {
+    let lift = Some(normal.dot(plane.normal)).filter(|cosine| cosine.abs() > 0.999).unwrap_or(0.0) * LIFT;
+    match polygon.clone().split(&Plane { offset: plane.offset - lift, ..*plane }) {
         [Some(front), Some(back)] => {
             let both = [parts(&children[0], front, normal), parts(&children[1], back, normal)].concat();
             let mut cells = both.iter().filter_map(|(cell, _)| *cell);

@@ -2,11 +2,11 @@
 
 use super::brush::{Brush, BrushFace};
 use super::bsp::Wall;
-use super::bvh::Bvh;
 use super::csg::Brushes;
 use super::leaves::{Border, section};
 use super::merge::rectangle_around;
 use super::planes::{self, PlanePool};
+use crate::bvh::Bvh;
 use crate::polygon::{Aabb, ON_PLANE, Plane, Side};
 
 /// How far from a door, in metres, detail can be part of its frame.
@@ -56,10 +56,7 @@ impl Boundary {
         if unframed.iter().any(|part| !door.uncovered(part, normal).is_empty()) {
             return Vec::new();
         }
-        let surround = rectangle_around(&sections, &self.plane, FRAME_WIDTH);
-        let mut frame = hiding.near(&surround.0);
-        frame.retain(|&brush| hiding.all[brush].overlap(&surround, normal).is_some());
-        frame
+        hiding.covering(&rectangle_around(&sections, &self.plane, FRAME_WIDTH), normal)
     }
 
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
@@ -74,14 +71,14 @@ pub fn partings(borders: &[&Border], boundaries: &[Boundary]) -> Vec<Parting> {
     let mut partings = vec![Parting::Free; borders.len()];
     for boundary in boundaries {
         let bounds = boundary.brushes.iter().fold(Aabb::EMPTY, |all, brush| all.union(&brush.bounds));
+        let brushes = Brushes::new(&boundary.brushes);
         let mut touched = index.touching(&bounds.grown(ON_PLANE));
         touched.retain(|&border| {
             let Border { polygon, plane, .. } = borders[border];
             polygon.side(&boundary.plane) == Side::On
                 && plane.normal.dot(boundary.plane.normal).abs() > 0.99
-                && boundary.brushes.iter().any(|brush| brush.overlap(polygon, plane.normal).is_some())
+                && !brushes.covering(polygon, plane.normal).is_empty()
         });
-        let brushes = Brushes::new(&boundary.brushes);
         let is_hidden =
             |&border: &usize| brushes.uncovered(&borders[border].polygon, borders[border].plane.normal).is_empty();
         let parting = match boundary.door {

@@ -5,6 +5,9 @@ use glam::DVec3;
 use crate::polygon::{Aabb, ON_PLANE, Plane, Polygon, Side};
 use crate::scene::{Look, Solid};
 
+/// Space this near to a brush counts as solid, so that a seam between two brushes is no leak.
+pub const HAIR: f64 = 3.0 * ON_PLANE;
+
 #[derive(Clone)]
 pub struct Brush {
     pub faces: Vec<BrushFace>,
@@ -43,13 +46,6 @@ pub enum Filling {
     Structure,
 }
 
-/// How a polygon meets a brush.
-pub struct Overlap {
-    pub polygon: Polygon,
-    /// The face that it lies on; `None` if it is inside.
-    pub on: Option<usize>,
-}
-
 /// The face that each plane has in the volume behind them all, or why there is no such volume.
 pub fn shape(planes: &[Plane]) -> Result<Vec<Option<Polygon>>, &'static str> {
     let face = |(index, plane): (usize, &Plane)| {
@@ -78,8 +74,9 @@ impl Brush {
         self.filling >= Filling::Detail
     }
 
+    /// Whether `point` is inside, or within [`HAIR`] of it.
     pub fn contains(&self, point: DVec3) -> bool {
-        self.faces.iter().all(|face| face.plane.distance(point) <= ON_PLANE)
+        self.faces.iter().all(|face| face.plane.distance(point) <= HAIR)
     }
 
     pub fn solid(&self, bodies_only: bool) -> Solid {
@@ -89,25 +86,5 @@ impl Brush {
     pub fn largest_face(&self) -> &BrushFace {
         let larger = |a: &&BrushFace, b: &&BrushFace| a.polygon.area().total_cmp(&b.polygon.area());
         self.faces.iter().max_by(larger).expect("a brush has faces")
-    }
-
-    /// The part of `polygon` in the brush or on it; `None` if at most their edges meet.
-    pub fn overlap(&self, polygon: &Polygon, normal: DVec3) -> Option<Overlap> {
-        if self.faces.iter().any(|face| polygon.side(&face.plane) == Side::Front) {
-            return None;
-        }
-        // Faces that are nearly parallel come last: whether the polygon lies on one is judged where they overlap, so
-        // that two faces agree about each other however their sizes differ.
-        let is_parallel = |face: &BrushFace| face.plane.normal.dot(normal).abs() > 0.99;
-        let across = self.faces.iter().filter(|face| !is_parallel(face));
-        let mut inside = polygon.clone();
-        for face in across.chain(self.faces.iter().filter(|face| is_parallel(face))) {
-            inside = inside.behind(&face.plane)?;
-        }
-        let lies_on = |face: &BrushFace| inside.side(&face.plane) == Side::On;
-        if self.faces.iter().any(|face| !is_parallel(face) && lies_on(face)) {
-            return None;
-        }
-        Some(Overlap { on: self.faces.iter().position(lies_on), polygon: inside })
     }
 }

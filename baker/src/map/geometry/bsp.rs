@@ -112,7 +112,7 @@ impl Bsp {
 }
 
 /// The parts in front of `plane` and behind it. A polygon in the plane goes the way that `facing` points.
-pub fn split_facing(polygon: Polygon, facing: DVec3, plane: &Plane) -> [Option<Polygon>; 2] {
+fn split_facing(polygon: Polygon, facing: DVec3, plane: &Plane) -> [Option<Polygon>; 2] {
     if facing.dot(plane.normal) > 0.0 && polygon.side(plane) == Side::On {
         return [Some(polygon), None];
     }

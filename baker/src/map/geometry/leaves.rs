@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
+use super::brush::HAIR;
 use super::bsp::{Bsp, Link, Node, Wall};
+use super::csg::Brushes;
 use crate::polygon::{Plane, Polygon};
 
 /// Where two leaves touch.
@@ -17,8 +19,9 @@ pub struct Border {
 
 #[derive(Clone, Default)]
 pub struct Leaf {
-    /// A point well inside it.
-    pub centre: DVec3,
+    centre: DVec3,
+    /// The middle of each of its borders, if it is thin.
+    rim: Vec<DVec3>,
     /// The area of its surface; 0 if it is too thin to have one.
     pub surface: f64,
     /// Whether it reaches beyond all the walls.
@@ -49,11 +52,25 @@ impl Partition {
                 leaves[leaf].add_surface(&piece);
             });
         }
+        let mut is_thin = vec![false; leaves.len()];
+        let sides = || borders.iter().flat_map(|border| border.leaves.map(|leaf| (border, leaf)));
+        sides()
+            .for_each(|(border, leaf)| is_thin[leaf] |= border.plane.distance(leaves[leaf].centre).abs() < 4.0 * HAIR);
+        sides()
+            .filter(|&(_, leaf)| is_thin[leaf])
+            .for_each(|(border, leaf)| leaves[leaf].rim.push(border.polygon.centre()));
         Self { tree, leaves, borders }
     }
 }
 
 impl Leaf {
+    /// A point of it that is clear of the `solid` brushes, if it has one. A thin leaf may lie along a wall at its centre
+    /// and still span a doorway, so all its borders are tried.
+    pub fn open_point(&self, solid: &Brushes) -> Option<DVec3> {
+        let mut points = [&self.centre].into_iter().chain(&self.rim).copied();
+        points.find(|&point| self.surface > 0.0 && !solid.contain(point))
+    }
+
     fn add_surface(&mut self, polygon: &Polygon) {
         let area = polygon.area();
         if area > 0.0 {

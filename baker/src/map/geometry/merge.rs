@@ -26,10 +26,15 @@ pub fn grouped<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn
 
 /// Merges the faces that share a plane, a look and a cell.
 pub fn merge_faces(faces: Vec<Face>) -> Vec<Face> {
+    regroup(faces, |polygons, face| merge(polygons, face.plane.normal))
+}
+
+/// Replaces the polygons of the faces that share a plane, a look and a cell. `replace` is given one of those faces too.
+pub fn regroup(faces: Vec<Face>, replace: impl Fn(Vec<Polygon>, &Face) -> Vec<Polygon> + Sync) -> Vec<Face> {
     let merged = |group: Vec<Face>| {
-        let Face { plane, cell, look, .. } = group[0].clone();
-        let polygons = merge(group.into_iter().map(|face| face.polygon).collect(), plane.normal);
-        polygons.into_iter().map(move |polygon| Face { polygon, plane, cell, look: look.clone() })
+        let first = Face { polygon: Polygon::default(), ..group[0].clone() };
+        let polygons = replace(group.into_iter().map(|face| face.polygon).collect(), &first);
+        polygons.into_iter().map(move |polygon| Face { polygon, ..first.clone() })
     };
     let groups = grouped(faces, |face| (planes::key(&face.plane), face.cell, look_key(&face.look)));
     groups.into_par_iter().flat_map_iter(merged).collect()

@@ -8,8 +8,8 @@ mod assign;
 mod boundaries;
 mod brush;
 mod bsp;
-mod bvh;
 mod cells;
+mod cover;
 mod csg;
 mod leak;
 mod leaves;
@@ -18,6 +18,7 @@ mod planes;
 mod rooms;
 mod sets;
 mod survey;
+mod volume;
 
 use glam::DVec3;
 
@@ -76,16 +77,16 @@ impl Brushwork {
         let partition =
             Partition::new(bounding.cloned().chain(self.boundaries.iter().flat_map(Boundary::walls)).collect());
         let layer = |leaf: &Leaf| {
-            let is_air = leaf.surface > 0.0 && !enclosure.structure.contain(leaf.centre);
-            survey.layer_at(leaf.centre).filter(|_| is_air).map(u8::try_from).transpose()
+            leaf.open_point(&enclosure.structure).and_then(|point| survey.layer_at(point)).map(u8::try_from).transpose()
         };
         let layers = partition.leaves.iter().map(layer).collect::<std::result::Result<Vec<_>, _>>().map_err(|_| {
             Error::in_file(context.source, format!("there are more interiors than the limit of {}", u8::MAX))
         })?;
         let cells = Cells::new(&partition, &layers, enclosure.has_outdoors, &self.boundaries, &faces);
         let cell_tree = cells.tree();
-        let mut faces = assign::assign(faces, &cell_tree);
-        faces.extend(cells.openings(&Brushes::new(self.brushes.iter().filter(|brush| brush.hides()))));
+        let hiding = Brushes::new(self.brushes.iter().filter(|brush| brush.hides()));
+        let mut faces = cover::cover_surfaces(assign::assign(faces, &cell_tree), &hiding);
+        faces.extend(cells.openings(&hiding));
         let occupied = self.occupants.iter().map(|&(_, point)| cells.cell_at(point)).collect();
         Ok(Geometry { faces, portals: cells.portals(), cells: cells.cells, cell_tree, occupied, leaks: survey.leaks })
     }

@@ -8,9 +8,10 @@ use super::brush::{Brush, BrushFace, Filling};
 use super::bsp::Wall;
 use super::csg::Brushes;
 use super::leak::{Leak, Ways};
-use super::leaves::Partition;
+use super::leaves::{Leaf, Partition};
 use super::merge::merge_faces;
 use super::sets::Sets;
+use super::volume::Volume;
 use crate::polygon::{Plane, Polygon};
 use crate::scene::{Face, Look};
 
@@ -50,10 +51,9 @@ impl<'a> Enclosure<'a> {
 
     /// The parts of a structural brush's face that no other structural brush covers.
     pub fn bare_parts(&self, owner: usize, face: &BrushFace) -> Vec<Polygon> {
-        self.structure.carve(&face.polygon, face.plane.normal, |other, on| match on {
-            Some(on) if on.plane.normal.dot(face.plane.normal) > 0.0 => other > owner,
-            _ => other != owner,
-        })
+        let normal = face.plane.normal;
+        let cutter = |other| (other != owner).then(|| Volume::of(self.structure.all[other], normal, |_| other > owner));
+        self.structure.carve(&face.polygon, normal, cutter)
     }
 
     fn walls(&self) -> Vec<Wall> {
@@ -68,11 +68,12 @@ impl<'a> Enclosure<'a> {
         merge_faces(faces).into_iter().map(|face| Wall::new(face.plane, face.polygon)).collect()
     }
 
-    fn matter(&self, point: DVec3) -> Matter {
-        match () {
-            () if self.structure.contain(point) => Matter::Solid,
-            () if self.plugs.contain(point) => Matter::Plug,
-            () => Matter::Air,
+    fn matter(&self, leaf: &Leaf) -> Matter {
+        match leaf.open_point(&self.structure) {
+            _ if leaf.is_outside => Matter::Air,
+            Some(point) if self.plugs.contain(point) => Matter::Plug,
+            Some(_) => Matter::Air,
+            None => Matter::Solid,
         }
     }
 }
@@ -82,7 +83,7 @@ impl Survey {
         let walls = enclosure.walls();
         let partition = Partition::new(walls.clone());
         let mut spaces = Spaces::new(&partition, enclosure);
-        let occupied: Vec<_> = enclosure.occupants.iter().map(|&(_, point)| spaces.air_at(point)).collect();
+        let occupied: Vec<_> = enclosure.occupants.iter().map(|&(_, point)| spaces.occupied_by(point)).collect();
         let mut leaks = Vec::new();
         let layers = if enclosure.has_outdoors {
             spaces.layers_with_outdoors(&occupied, &mut leaks)
@@ -116,13 +117,7 @@ struct Spaces<'a> {
 
 impl<'a> Spaces<'a> {
     fn new(partition: &'a Partition, enclosure: &'a Enclosure<'a>) -> Self {
-        let matter: Vec<_> = (partition.leaves.iter())
-            .map(|leaf| match leaf.surface > 0.0 {
-                true if leaf.is_outside => Matter::Air,
-                true => enclosure.matter(leaf.centre),
-                false => Matter::Solid,
-            })
-            .collect();
+        let matter: Vec<_> = partition.leaves.iter().map(|leaf| enclosure.matter(leaf)).collect();
         let mut sets = Sets::new(matter.len());
         let outside: Vec<_> = (0..matter.len()).filter(|&leaf| partition.leaves[leaf].is_outside).collect();
         sets.join_all(outside.iter().copied());
@@ -134,10 +129,19 @@ impl<'a> Spaces<'a> {
         Self { partition, enclosure, matter, sets, outside }
     }
 
-    /// The leaves of air at `point`. A point on a wall, or in a gap too fine to matter, has none.
+    /// The leaves of air that `point` is in or on.
     fn air_at(&self, point: DVec3) -> Vec<usize> {
         let mut leaves = self.partition.tree.leaves_at(point);
-        leaves.retain(|&leaf| self.matter[leaf] == Matter::Air && !self.enclosure.structure.contain(point));
+        leaves.retain(|&leaf| self.matter[leaf] == Matter::Air);
+        leaves
+    }
+
+    /// An entity on a wall is in the room that the wall faces, but never in the void.
+    fn occupied_by(&mut self, point: DVec3) -> Vec<usize> {
+        let (mut leaves, void) = (self.air_at(point), self.sets.find(self.outside[0]));
+        if self.enclosure.structure.contain(point) {
+            leaves.retain(|&leaf| self.sets.find(leaf) != void);
+        }
         leaves
     }
 
@@ -214,14 +218,17 @@ impl<'a> Spaces<'a> {
 
     /// The leak of the portal brush that holds `leaf`: the way from one of its broad sides to the other.
     fn leak_around(&self, leaf: usize, traced: bool) -> Option<Leak> {
-        let (plugs, centre) = (&self.enclosure.plugs, self.partition.leaves[leaf].centre);
+        let (plugs, centre) =
+            (&self.enclosure.plugs, self.partition.leaves[leaf].open_point(&self.enclosure.structure)?);
         let index = plugs.near(&[centre]).into_iter().find(|&index| plugs.all[index].contains(centre))?;
         let air_beside = |direction: DVec3| {
             let faces = plugs.all[index].faces.iter().filter(|face| face.plane.normal.dot(direction) > 0.7);
             faces.flat_map(|face| self.air_at(face.polygon.centre() + face.plane.normal / 64.0)).collect::<Vec<_>>()
         };
         let normal = plugs.all[index].largest_face().plane.normal;
-        let gap = traced.then(|| self.ways_from(&air_beside(normal)).to(&air_beside(-normal))?.gap());
+        let stands_free =
+            self.enclosure.structure.near(&[plugs.all[index].bounds.min, plugs.all[index].bounds.max]).is_empty();
+        let gap = (traced && !stands_free).then(|| self.ways_from(&air_beside(normal)).to(&air_beside(-normal))?.gap());
         Some(Leak::Plug(index, gap.flatten()))
     }
 }

@@ -9,7 +9,7 @@ use super::wad::{FULL_BRIGHT, Palette};
 use crate::map::paths;
 use crate::options::Context;
 use crate::scene::Picture;
-use crate::{Error, Result};
+use crate::{Result, mesh};
 
 /// How many folders deep images are looked for.
 const MAX_DEPTH: usize = 6;
@@ -79,8 +79,6 @@ impl Folder {
             image.pixels_mut().for_each(|pixel| pixel[3] = 255);
         }
         let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let colours =
-            |image: &RgbaImage| image.pixels().map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect::<Vec<_>>();
         let glows = if let Some(mask) = self.find(path, "_glow").or_else(|| self.find(path, "_luma")) {
             let mask = super::resized(&decode(mask, context)?, image.width(), image.height());
             mask.pixels().map(|pixel| pixel[3] >= 128 && pixel.0[..3].iter().any(|&part| part >= 32)).collect()
@@ -89,7 +87,7 @@ impl Folder {
                 Some(palette) => palette[FULL_BRIGHT..].contains(colour),
                 None => colour.iter().any(|&part| part >= 224),
             };
-            colours(&image).iter().map(glows).collect()
+            image.pixels().map(|pixel| glows(&[pixel[0], pixel[1], pixel[2]])).collect()
         } else {
             Vec::new()
         };
@@ -98,6 +96,5 @@ impl Folder {
 }
 
 fn decode(file: &Path, context: &Context) -> Result<RgbaImage> {
-    let bytes = context.read(file)?;
-    Ok(image::load_from_memory(&bytes).map_err(|cause| Error::in_file(file, cause))?.into_rgba8())
+    mesh::decode_image(&context.read(file)?, file)
 }

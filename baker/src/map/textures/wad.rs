@@ -16,7 +16,7 @@ pub const FULL_BRIGHT: usize = 224;
 /// The index of a hole in a cut-out texture.
 const HOLE: u8 = 255;
 /// The longest side of a texture.
-const MAX_SIDE: usize = 4096;
+const MAX_SIDE: usize = 8192;
 const ENTRY_BYTES: usize = 32;
 const PALETTE_LUMP: u8 = 0x40;
 const TEXTURE_LUMPS: [u8; 2] = [0x43, 0x44];

@@ -1,4 +1,4 @@
-//! A tree of boxes, which finds the brushes near a place without looking at the rest.
+//! A tree of boxes, which finds the things near a place without looking at the rest.
 
 use crate::polygon::Aabb;
 
