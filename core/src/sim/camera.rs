@@ -285,7 +285,7 @@ impl Camera {
         self.permitted = if gap <= SNAP_SHARE { clear } else { self.permitted + (gap / 8).min(WHOLE / 24) };
         self.eye = self.pivot.plus(portion(boom.travel, self.permitted));
 
-        self.cell = level.cell_after(level.cell_after(body.cell(), centre, self.pivot), self.pivot, self.eye);
+        self.cell = level.cell_after(body.cell(), self.pivot, self.eye);
     }
 }
 

@@ -32,6 +32,9 @@ impl Movers {
     /// Keeps waiting each mover that would come back through `body`, or between it and `camera`. Call it every tick,
     /// and a player who stands still keeps a still view.
     pub fn wait_for(&mut self, level: &Level, body: &Body, camera: &Camera) {
+        if self.journeys.is_empty() {
+            return;
+        }
         let core = Shape { half: difference(body.shape.half, [BOUNDS_ROUNDING; 3]), ..body.shape };
         let sphere = Shape { radius: Camera::SPHERE.radius + 2 * SKIN, ..Camera::SPHERE };
         let sweeps = [

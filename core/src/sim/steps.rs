@@ -85,12 +85,21 @@ impl Region {
         Self { min: difference(centre.0, half), max: sum(centre.0, half) }
     }
 
-    #[inline(always)]
     pub fn of(bounds: &Bounds) -> Self {
-        Self {
-            min: from_fn(|axis| i32::from(bounds.min[axis]) << 12),
-            max: from_fn(|axis| i32::from(bounds.max[axis]) << 12),
-        }
+        Self::shifted::<12>(bounds)
+    }
+
+    /// `bounds` with each number shifted left.
+    #[inline(always)]
+    pub fn shifted<const BITS: u32>(bounds: &Bounds) -> Self {
+        let shifted = |corner: &[i16; 3]| from_fn(|axis| i32::from(corner[axis]) << BITS);
+        Self { min: shifted(&bounds.min), max: shifted(&bounds.max) }
+    }
+
+    /// A box in the units of [`Bounds`] that touches just the bounds that this one does.
+    #[inline(always)]
+    pub fn in_sixteenths(&self) -> Self {
+        Self { min: from_fn(|axis| (self.min[axis] + 0xfff) >> 12), max: from_fn(|axis| self.max[axis] >> 12) }
     }
 
     /// All that the box covers as it moves by `travel`.

@@ -101,11 +101,11 @@ impl<'s, 'a> Surroundings<'s, 'a> {
     /// Visits the leaves that touch `region`.
     #[inline(always)]
     fn search(&self, region: &Region, mut visit: impl FnMut(&'a [Solid])) {
-        let mut index = 0;
+        let (region, mut index) = (region.in_sixteenths(), 0);
         while let Some(node) = self.nodes.get(index) {
             let (link, count) = node.contents();
             index += 1;
-            match (Region::of(&node.bounds).touches(region), count) {
+            match (Region::shifted::<0>(&node.bounds).touches(&region), count) {
                 (true, 1..) => visit(format::run(self.solids, link, count)),
                 (false, 0) => index = index.max(link as usize),
                 _ => {}
