@@ -1,23 +1,17 @@
 //! Random walks through the LibreQuake levels in `../shared/corpus`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use postern::Vec3;
 use postern::walk::Walk;
 use postern_bake::{Lighting, Options};
 use postern_tests::walls::Walls;
-use postern_tests::{maps, roam};
+use postern_tests::{corpus, maps, roam};
 
 const WALKS: usize = 24;
 const SECONDS: u32 = 20;
 /// The classes, by how they begin, of the entities that stand where a player can.
 const PLACES: [&str; 5] = ["info_player", "info_teleport", "item_", "weapon_", "monster_"];
-
-fn maps_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let all = paths.flat_map(|path| if path.is_dir() { maps_in(&path) } else { vec![path] });
-    all.filter(|path| path.extension().is_some_and(|extension| extension == "map")).collect()
-}
 
 /// Walks from the start and from places all over the map, and returns what went wrong.
 fn walk_through(path: &Path) -> Vec<String> {
@@ -48,10 +42,6 @@ fn walk_through(path: &Path) -> Vec<String> {
 #[test]
 #[ignore = "needs ../shared/corpus"]
 fn random_walks_stay_out_of_walls_and_come_to_rest() {
-    let mut paths = maps_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus/maps"));
-    paths.retain(|path| path.components().any(|part| part.as_os_str().to_string_lossy().starts_with("librequake")));
-    paths.sort();
-    assert_eq!(paths.len(), 10);
-    let faults: Vec<_> = paths.iter().flat_map(|path| walk_through(path)).collect();
+    let faults: Vec<_> = corpus::levels().iter().flat_map(|path| walk_through(path)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
