@@ -120,13 +120,11 @@ impl Reciprocal {
 #[inline(always)]
 fn narrow_inverse(divisor: u32) -> u32 {
     let entry = RECIPROCALS[(divisor >> 8) as usize & 127];
-    // Starting a little low leaves only one way to correct it.
-    let mut quotient = (entry >> 16) - (((entry & 0xffff) * (divisor & 255)) >> 8) - 2;
-    let mut rest = i32::MAX as u32 - quotient * divisor;
-    while rest >= divisor {
-        (quotient, rest) = (quotient + 1, rest - divisor);
-    }
-    quotient
+    let guess = (entry >> 16) - (((entry & 0xffff) * (divisor & 255)) >> 8);
+    // The guess is within 3. Its remainder says by how much, to within 1.
+    let rest = (i32::MAX as u32).wrapping_sub(guess * divisor) as i32;
+    let quotient = guess.wrapping_add_signed((((rest >> 4) * guess as i32) - (1 << 23)) >> 27);
+    quotient + u32::from(i32::MAX as u32 - quotient * divisor >= divisor)
 }
 
 /// Shifts `value` up until its top bit is set, and says by how much. Takes 0 for 1.
@@ -140,15 +138,23 @@ pub fn normalise(value: u32) -> (u32, u32) {
 }
 
 #[inline(always)]
-fn narrow_normalise(mut value: u32) -> (u32, u32) {
-    let mut zeros = 0;
-    for step in [16, 8, 4, 2, 1] {
-        if value >> (32 - step) == 0 {
-            value <<= step;
-            zeros += step;
+fn narrow_normalise(value: u32) -> (u32, u32) {
+    static BYTE_ZEROS: [u8; 256] = {
+        let (mut table, mut byte) = ([7; 256], 1);
+        while byte < 256 {
+            table[byte] = (byte as u8).leading_zeros() as u8;
+            byte += 1;
         }
-    }
-    (value, zeros)
+        table
+    };
+    let bytes = match (value >> 16, value >> 24, value >> 8) {
+        (0, _, 0) => 24,
+        (0, ..) => 16,
+        (_, 0, _) => 8,
+        _ => 0,
+    };
+    let zeros = bytes + u32::from(BYTE_ZEROS[(value << bytes >> 24) as usize]);
+    (value.wrapping_shl(zeros), zeros)
 }
 
 /// `part / whole` in Q30, good to 27 bits, for `part <= whole`.

@@ -26,3 +26,9 @@ pub fn keep_rolled() {
         core::hint::black_box(());
     }
 }
+
+/// `place`, which the optimiser must now assume that others can read and write.
+#[inline(always)]
+pub fn in_memory<T>(place: T) -> T {
+    if cfg!(target_arch = "arm") { core::hint::black_box(place) } else { place }
+}

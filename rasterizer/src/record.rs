@@ -316,8 +316,7 @@ pub struct Batch {
     pub uv_shift: u8,
     /// The cluster's flags.
     pub flags: u8,
-    /// 1 if it reaches past the picture's sides.
-    pub is_cut: u16,
+    pub unused: u16,
 }
 
 /// A vertex of a batch.

@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use postern_core::fixed::{self, Reciprocal};
 use postern_core::format::MAX_CORNERS;
 
 use crate::screen::{Rect, SubPixel, first_centre};
@@ -24,7 +25,10 @@ impl Edge {
     /// The edge from `top` to `bottom`, at `row`, whose centre lies between them.
     #[inline(always)]
     pub fn new(top: SubPixel, bottom: SubPixel, row: i32) -> Self {
-        let slope = ((bottom.x - top.x) << 12) / (bottom.y - top.y).max(1);
+        // In Q16 pixels for each sixteenth of a row.
+        let inverse = Reciprocal::of(((bottom.y - top.y) << 2) as u32);
+        let slope =
+            fixed::mul_q17((bottom.x - top.x) << 14, inverse.mantissa).wrapping_shr(30u32.wrapping_sub(inverse.zeros));
         let x = ((top.x << 12) + 0x7fff).wrapping_add(slope.wrapping_mul((row << 4) + 8 - top.y));
         Self { x, step: slope << 4 }
     }

@@ -20,6 +20,7 @@ pub const FARTHEST: i32 = 64;
 pub const FULL_FOG: u32 = 32;
 
 /// The parts of a baked file that bands read.
+#[derive(Clone)]
 pub struct Art<'a> {
     pub images: Images<'a>,
     pub table: &'a LightTable,
@@ -33,6 +34,7 @@ impl<'a> Art<'a> {
     }
 }
 
+#[derive(Clone)]
 pub struct Stage<'a> {
     pub settings: Settings,
     pub files: heapless::Vec<Art<'a>, { Head::MAX_FILES }>,

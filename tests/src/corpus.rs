@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 /// The paths of all ten.
 pub fn levels() -> Vec<PathBuf> {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus/maps");
-    let mut levels: Vec<_> = ["librequake", "librequake-png"].iter().flat_map(|folder| maps_in(&corpus.join(folder))).collect();
+    let mut levels: Vec<_> =
+        ["librequake", "librequake-png"].iter().flat_map(|folder| maps_in(&corpus.join(folder))).collect();
     levels.sort();
     assert_eq!(levels.len(), 10);
     levels

@@ -73,7 +73,9 @@ impl Camera {
                     band = band.with_depth(&mut depth);
                 }
                 if self.probed {
-                    list.draw_probed(&mut band, &mut |it| shot.samples[usize::from(it.y) * width + usize::from(it.x)].push(it));
+                    list.draw_probed(&mut band, &mut |it| {
+                        shot.samples[usize::from(it.y) * width + usize::from(it.x)].push(it)
+                    });
                 } else {
                     list.draw(&mut band);
                 }

@@ -37,9 +37,18 @@ fn neither_portals_nor_small_lists_change_the_picture() {
             let mut found = vec![("portals", culled.differences(&whole)), ("dropped", culled.stats.dropped as usize)];
             if seed % 10 == 0 {
                 let cramped = Camera { words: needed / 4, ..camera }.level(&level, viewpoint);
-                found.push(("a quarter of the list, unreported", if cramped.stats.dropped == 0 { cramped.differences(&whole) } else { 0 }));
+                found.push((
+                    "a quarter of the list, unreported",
+                    if cramped.stats.dropped == 0 { cramped.differences(&whole) } else { 0 },
+                ));
             }
-            let describe = |(what, count)| format!("{name}, seed {seed}: {what}: {count}, from {} along {}", viewpoint.eye.metres(), viewpoint.forward);
+            let describe = |(what, count)| {
+                format!(
+                    "{name}, seed {seed}: {what}: {count}, from {} along {}",
+                    viewpoint.eye.metres(),
+                    viewpoint.forward
+                )
+            };
             (share, found.into_iter().filter(|&(_, count)| count > 0).map(describe).collect::<Vec<_>>())
         };
         let (reached, found): (Vec<f64>, Vec<_>) = (0..POSES).into_par_iter().map(check).unzip();
@@ -49,6 +58,11 @@ fn neither_portals_nor_small_lists_change_the_picture() {
         faults.extend(found.concat());
     }
     shares.sort_by_key(|&(size, ..)| std::cmp::Reverse(size));
-    faults.extend(shares[..5].iter().filter(|(_, share, _)| *share >= 0.25).map(|(_, share, name)| format!("{name}: the flood reaches {share}")));
+    faults.extend(
+        shares[..5]
+            .iter()
+            .filter(|(_, share, _)| *share >= 0.25)
+            .map(|(_, share, name)| format!("{name}: the flood reaches {share}")),
+    );
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }

@@ -47,7 +47,7 @@ impl Cluster {
     pub const TINTED: u8 = 2;
     /// A pose moves it, so its cone does not hold, and its sphere is at [`Pose::centre`](crate::model::Pose::centre).
     pub const POSED: u8 = 4;
-    /// Each triangle has one colour: the texel at its first corner.
+    /// Each triangle has one colour: the texel at any of its corners.
     pub const PLAIN: u8 = 8;
 }
 

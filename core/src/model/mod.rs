@@ -84,11 +84,17 @@ impl<'a> Model<'a> {
     /// Works out where its joints are at one moment. A clip that it does not have leaves it at rest.
     #[inline]
     pub fn pose(&self, animation: &Animation) -> Pose<'a> {
+        self.with_pose(animation, Pose::clone)
+    }
+
+    /// Lends that pose to `take`, which saves the stack a second copy of it.
+    #[inline(always)]
+    pub fn with_pose<T>(&self, animation: &Animation, take: impl FnOnce(&Pose<'a>) -> T) -> T {
         let mut pose = Pose::unmoved(self.file.section(), self.info.influence_offset);
         if self.info.joint_count > 0 {
             self.bend(&mut pose, animation);
         }
-        pose
+        take(&pose)
     }
 
     fn bend(&self, pose: &mut Pose, animation: &Animation) {

@@ -19,6 +19,7 @@ struct Transform {
 }
 
 /// A model's joints at one moment. It takes 2 KiB.
+#[derive(Clone)]
 pub struct Pose<'a> {
     /// For each joint from 0; empty if nothing has moved.
     transforms: heapless::Vec<Transform, { MAX_JOINTS + 1 }>,

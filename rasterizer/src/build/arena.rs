@@ -18,6 +18,8 @@ pub struct ArenaState {
     /// The pixels that the list covers.
     pub area: Rect,
     pub used: usize,
+    /// No solid record lies past this.
+    pub solids_end: usize,
     /// Words kept back for the drawing order.
     reserved: usize,
     pub polygons: u32,
@@ -28,7 +30,10 @@ pub struct ArenaState {
 
 impl<'s> Arena<'s> {
     pub fn new(words: &'s mut [u32], area: Rect, painter: bool) -> Self {
-        Self { words, state: ArenaState { area, used: 0, reserved: 0, polygons: 0, dropped: 0, painter } }
+        Self {
+            words,
+            state: ArenaState { area, used: 0, solids_end: 0, reserved: 0, polygons: 0, dropped: 0, painter },
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -57,6 +62,9 @@ impl<'s> Arena<'s> {
             (top, last, length as u16, rect.left as u16, rect.right as u16);
         put(&mut &mut self.words[state.used..], &[head]);
         state.used += length;
+        if head.kind() == Kind::Solid {
+            state.solids_end = state.used;
+        }
         state.reserved += state.order_words(head.kind(), polygons);
         state.polygons += polygons as u32;
     }
@@ -79,6 +87,7 @@ impl<'s> Arena<'s> {
         let ArenaState { used, area, .. } = self.state;
         self.state = ArenaState {
             used: 0,
+            solids_end: 0,
             reserved: 0,
             polygons: 0,
             area: Rect { bottom: area.top + rows as i32, ..area },
@@ -98,8 +107,12 @@ impl<'s> Arena<'s> {
     }
 
     /// Ends the list. Gives the records, and the order in which to draw those that are not solid.
-    pub fn finish(self, order_of: impl Fn(usize, &Head, &[u32], Option<usize>) -> u32) -> (&'s [u32], &'s [Entry]) {
-        let (list, rest) = self.words.split_at_mut(self.state.used);
+    #[inline(never)]
+    pub fn finish(
+        &mut self,
+        order_of: impl Fn(usize, &Head, &[u32], Option<usize>) -> u32,
+    ) -> (&'s [u32], &'s [Entry]) {
+        let (list, rest) = core::mem::take(&mut self.words).split_at_mut(self.state.used);
         let entries: &mut [Entry] = bytemuck::cast_slice_mut(&mut rest[..self.state.reserved]);
         if !entries.is_empty() {
             let mut slots = entries.iter_mut();

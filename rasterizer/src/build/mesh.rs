@@ -1,10 +1,9 @@
 //! Listing a model: each vertex is projected once, and each triangle sorted into small, large or unseen.
 
-use postern_core::clip::{ClipPoint, Sides};
+use postern_core::clip::ClipPoint;
 use postern_core::format::{
     self, CLUSTER_VERTICES, Cluster, FULL_LIGHT, LightSample, MAX_LIGHT, MeshVertex, ModelInfo, Texture, Triangle,
 };
-use postern_core::frustum::Frustum;
 use postern_core::model::{Model, Pose};
 use postern_core::{Point, fixed};
 
@@ -12,11 +11,12 @@ use super::Builder;
 use super::arena::put;
 use super::face::{frame_of, is_animated};
 use super::large::Corner;
+use super::lens::Lens;
 use super::object::Phase;
 use super::placement::Placement;
 use super::sift::Sieve;
-use crate::record::{Batch, Head, Kind, Projected, Rules, words};
-use crate::screen::{Rect, Screen, first_centre};
+use crate::record::{Batch, Head, Kind, Listed, Projected, Rules, words};
+use crate::screen::Rect;
 use crate::stage::Stage;
 use crate::{Instance, Shading, Subject};
 
@@ -101,16 +101,16 @@ impl<'a> Builder<'_, 'a> {
     /// Apart, so that only models with joints pay for a pose on the stack.
     #[inline(never)]
     fn posed_clusters(&mut self, model: &Model<'a>, instance: &Instance, mesh: Mesh<'_, 'a>) {
-        let pose = model.pose(&instance.animation);
-        self.clusters(model.clusters(), &Mesh { pose: Some(&pose), ..mesh });
+        model
+            .with_pose(&instance.animation, |pose| self.clusters(model.clusters(), &Mesh { pose: Some(pose), ..mesh }));
     }
 
     #[inline(never)]
     fn clusters(&mut self, clusters: &[Cluster], mesh: &Mesh) {
         let (mut area, mut sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
         for cluster in clusters {
-            if mesh.placement.reaches(cluster, mesh.centre_of(cluster), &sides) {
-                self.cluster(cluster, mesh);
+            if let Some(middle) = mesh.placement.reaches(cluster, mesh.centre_of(cluster), &sides) {
+                self.cluster(cluster, middle, mesh);
                 if area != self.arena.state.area {
                     (area, sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
                 }
@@ -119,26 +119,25 @@ impl<'a> Builder<'_, 'a> {
     }
 
     #[inline(never)]
-    fn cluster(&mut self, cluster: &Cluster, mesh: &Mesh) -> Option<()> {
+    fn cluster(&mut self, cluster: &Cluster, middle: ClipPoint, mesh: &Mesh) -> Option<()> {
         let texture = mesh.textures.get(usize::from(cluster.texture))?;
         let sources = format::run(mesh.vertices, cluster.first_vertex, cluster.vertex_count.into());
         let triangles =
             format::run(mesh.triangles, cluster.first_triangle, cluster.triangle_count.min(Sieve::CAPACITY).into());
         let mut vertices = [Projected::default(); CLUSTER_VERTICES];
         let lens = Lens { placement: mesh.placement, screen: &self.screen, frustum: &self.frustum, stage: &self.stage };
+        let (extent, is_clear) = lens.extent_of(middle, mesh.placement.radius_of(cluster));
+        let at_rest = sources.iter().map(|source| source.position.map(i32::from));
         let mut unfit = match mesh.pose_for(cluster) {
-            Some(pose) => lens.project(
+            Some(pose) => lens.project::<false>(
                 (cluster.first_vertex..).zip(sources).map(|(index, source)| pose.position(index, source)),
                 &mut vertices,
             ),
-            None => lens.project(sources.iter().map(|source| source.position.map(i32::from)), &mut vertices),
+            None if is_clear => lens.project::<true>(at_rest, &mut vertices),
+            None => lens.project::<false>(at_rest, &mut vertices),
         };
-        let extent = extent_of(vertices.get(..sources.len())?);
-        if unfit == 0 && extent.overlap(self.arena.state.area).is_none() {
-            return Some(());
-        }
         // Products of longer sides would overflow.
-        if (extent.right - extent.left).max(extent.bottom - extent.top) > 2000 {
+        if (extent.right - extent.left).max(extent.bottom - extent.top) > 1900 {
             unfit = u32::MAX;
         }
         mesh.add_light(cluster, sources, &mut vertices);
@@ -162,16 +161,18 @@ impl<'a> Builder<'_, 'a> {
 
         let mut rules = mesh.rules;
         let number = if let Subject::Object(number) = mesh.subject { number.saturating_add(1) } else { 0 };
-        let depth = self.stage.depth_at(&self.frustum, mesh.placement.to_clip(mesh.centre_of(cluster)).0[2]);
+        let depth = self.stage.depth_at(&self.frustum, middle.0[2]);
         Phase::of(texture).apply(&mut rules, &self.stage, number, depth);
         let frame = frame_of(cluster.texture, texture, self.stage.ticks);
         self.stats.animated |= is_animated(texture);
-        if let Some(rect) = extent.overlap(area).filter(|_| count > 0) {
+        let rows = |(top, last): (u8, u8), listed: &Listed| (top.min(listed.top), last.max(listed.last));
+        let (top, last) = listed[..count].iter().fold((u8::MAX, 0), rows);
+        let rows = Rect { top: area.top + i32::from(top), bottom: area.top + i32::from(last) + 1, ..extent };
+        if let Some(rect) = rows.overlap(area).filter(|_| count > 0) {
             let flags = if mesh.is_shaded { cluster.flags } else { cluster.flags & !Cluster::TINTED };
             put(&mut front, &[rules.in_fog(self.stage.fog_at(depth))]);
             let (vertex_count, triangle_count, uv_shift) =
                 (cluster.vertex_count, count as u8, cluster.uv_shift.min(12));
-            let is_cut = u16::from(extent.left < 0 || extent.right > area.right);
             put(
                 &mut front,
                 &[Batch {
@@ -181,7 +182,7 @@ impl<'a> Builder<'_, 'a> {
                     triangle_count,
                     uv_shift,
                     flags,
-                    is_cut,
+                    unused: 0,
                 }],
             );
             put(&mut front, &vertices[..sources.len()]);
@@ -197,48 +198,6 @@ impl<'a> Builder<'_, 'a> {
         }
         Some(())
     }
-}
-
-/// All that it takes to put a model's vertices on the screen.
-struct Lens<'l> {
-    placement: &'l Placement,
-    screen: &'l Screen,
-    frustum: &'l Frustum,
-    stage: &'l Stage<'l>,
-}
-
-impl Lens<'_> {
-    /// Gives one bit for each vertex that is too near, or too far off the screen, for a small triangle.
-    #[inline(never)]
-    fn project(&self, positions: impl Iterator<Item = [i32; 3]>, vertices: &mut [Projected; CLUSTER_VERTICES]) -> u32 {
-        let (mut unfit, near) = (0, self.stage.nearest_w(self.frustum));
-        for (number, (position, vertex)) in positions.zip(vertices).enumerate() {
-            let point = self.placement.to_clip(position);
-            if point.0[2] >= near && point.is_inside(Sides::GuardBand) {
-                let (place, inverse) = self.screen.project(point);
-                let (x, y) = (place.x + Projected::BIAS, place.y + Projected::BIAS);
-                if (x | y) >> 16 == 0 {
-                    let shade = (self.stage.unclamped_depth(self.frustum, inverse) + 16) << 12;
-                    *vertex = Projected { x: x as u16, y: y as u16, shade };
-                    continue;
-                }
-            }
-            unfit |= 1 << number;
-        }
-        unfit
-    }
-}
-
-/// The pixels that the projected ones of `vertices` lie within.
-#[inline(never)]
-fn extent_of(vertices: &[Projected]) -> Rect {
-    let (mut min, mut max) = ([u16::MAX; 2], [0; 2]);
-    for vertex in vertices.iter().filter(|vertex| vertex.shade != 0) {
-        (min, max) = ([min[0].min(vertex.x), min[1].min(vertex.y)], [max[0].max(vertex.x), max[1].max(vertex.y)]);
-    }
-    let [left, top, right, bottom] =
-        [min[0], min[1], max[0], max[1]].map(|at| first_centre(i32::from(at) - Projected::BIAS));
-    Rect { left, right, top, bottom }
 }
 
 impl Mesh<'_, '_> {

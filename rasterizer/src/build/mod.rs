@@ -4,6 +4,7 @@ mod arena;
 mod emit;
 mod face;
 mod large;
+mod lens;
 mod lights;
 mod mesh;
 mod object;
@@ -47,6 +48,7 @@ pub struct Builder<'s, 'a> {
 }
 
 impl<'s, 'a> Builder<'s, 'a> {
+    #[inline(always)]
     pub fn new(storage: &'s mut [u32], settings: Settings, area: Rect) -> Self {
         let (cells, words) = storage.split_at_mut((storage.len() / 64).min(4096) * 2);
         let length = words.len().min(MAX_WORDS);
@@ -95,14 +97,19 @@ impl<'s, 'a> Builder<'s, 'a> {
         }
     }
 
-    pub fn finish(self) -> (Picture<'s, 'a>, Stats) {
+    #[inline(always)]
+    pub fn finish(&mut self) -> (Picture<'s, 'a>, Stats) {
         let (state, painter) = (self.arena.state, self.stage.settings.painter);
         let words = self.stats.words.max(self.arena.demand() as u32);
         let (records, order) =
             self.arena.finish(|offset, head, rest, triangle| object::order_of(painter, offset, head, rest, triangle));
-        (
-            Picture { records, order, area: state.area, stage: self.stage },
-            Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats },
-        )
+        let picture = Picture {
+            records,
+            solids: &records[..state.solids_end],
+            order,
+            area: state.area,
+            stage: self.stage.clone(),
+        };
+        (picture, Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats })
     }
 }

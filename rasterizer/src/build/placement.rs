@@ -115,12 +115,14 @@ impl Placement {
         (i32::from(cluster.radius) * self.unit) >> self.shift
     }
 
-    /// Whether any front of `cluster`, whose middle is now at `centre`, can be within `sides`.
+    /// Where the middle of `cluster`, which is now at `centre`, is seen, if any front of it can be within `sides`.
     #[inline(never)]
-    pub fn reaches(&self, cluster: &Cluster, centre: [i32; 3], sides: &Sides) -> bool {
+    pub fn reaches(&self, cluster: &Cluster, centre: [i32; 3], sides: &Sides) -> Option<ClipPoint> {
         let radius = (self.radius_of(cluster) >> 8) * sides.length + 512;
         let middle = self.to_clip(centre).0;
-        sides.normals.iter().all(|&normal| fixed::project(normal, middle) > -radius) && !self.faces_away(cluster)
+        (sides.normals.iter().all(|&normal| fixed::project(normal, middle) > radius.wrapping_neg())
+            && !self.faces_away(cluster))
+        .then_some(ClipPoint(middle))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use postern_core::format::{CLUSTER_VERTICES, Triangle};
 use crate::record::{Listed, Projected};
 use crate::screen::{Rect, first_centre};
 
-/// Below this size, in sixteenths of a pixel, no triangle shows a lack of perspective.
+/// With every corner this near the first, in sixteenths of a pixel, no triangle shows a lack of perspective.
 const TINY: i32 = 256;
 /// A triangle's size in sixteenths of a pixel, times its change of depth over its depth, may reach this before its
 /// texture is out by a pixel and a half at the worst place.
@@ -42,7 +42,7 @@ impl Sieve<'_> {
             let (x, y) = (|at: usize| i32::from(vertices[at].x), |at: usize| i32::from(vertices[at].y));
             let (mut top, mut middle, mut bottom) = (y(a), y(b), y(c));
             let (one, other) = (x(b) - x(a), x(c) - x(a));
-            if (one * (bottom - top) - other * (middle - top)) * facing > 0 {
+            if one.wrapping_mul(bottom - top).wrapping_sub(other.wrapping_mul(middle - top)).wrapping_mul(facing) > 0 {
                 continue;
             }
             // With each corner's number below its row, sorting these sorts the corners.
@@ -62,7 +62,7 @@ impl Sieve<'_> {
                 continue;
             }
             let height = (bottom >> 5) - (top >> 5);
-            if ((one + TINY / 2) | (other + TINY / 2) | height) as u32 >= TINY as u32
+            if ((one + TINY) | (other + TINY) | height << 1) as u32 >= 2 * TINY as u32
                 && self.is_large(*triangle, one, other, height)
             {
                 self.note(triangles, triangle);
@@ -79,7 +79,7 @@ impl Sieve<'_> {
         let size = height.max(one.abs()).max(other.abs()).max((one - other).abs());
         let is_warped = || {
             let [a, b, c] = triangle.corners().map(|corner| (self.vertices[corner].shade >> 12) as i32);
-            size * (a.max(b).max(c) - a.min(b).min(c)) > WARP_LIMIT * a
+            size.wrapping_mul(a.max(b).max(c) - a.min(b).min(c)) > WARP_LIMIT * a
         };
         size >= Projected::BIAS || self.is_textured && is_warped()
     }

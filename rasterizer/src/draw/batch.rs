@@ -5,10 +5,13 @@ use postern_core::texture::{Image, Texels};
 
 use super::ink::{self, Cursor, CutOut, Ink, Lit, Shaded, Solid, Stretch};
 use super::pen::{Canvas, Pen, Source};
-use super::triangle::{Plane, Rows, Triangle};
-use crate::Shading;
+use super::triangle::{Corners, Plane, Rows, Weights};
 use crate::record::{BatchParts, Head, Listed};
 use crate::stage::Stage;
+use crate::{Shading, hint};
+
+/// A triangle taller than this, in sixteenths of a pixel, has an error of perspective that is worth halving.
+const LEANING_HEIGHT: u16 = 160;
 
 /// What a batch's triangles show.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,49 +36,69 @@ pub struct Painter<'p> {
     first_row: i32,
 }
 
-/// A triangle that is ready to fill.
-struct Prepared<'p> {
-    triangle: Triangle,
-    /// At the left of its first row, and the steps across and down.
+/// A triangle on its way down a band.
+struct Job<'j> {
+    rows: Rows,
+    weights: Weights,
+    /// At the left of the next row, and the steps across and down.
     cursors: Plane<Cursor>,
-    texels: Texels<'p>,
+    texels: Texels<'j>,
     /// The palette index, where there is only one.
     index: u8,
-}
-
-struct Target<'t> {
-    colour: &'t mut [u16],
-    depth: &'t mut [u16],
+    table: &'j LightTable,
+    /// Where the next row starts in the buffers.
+    row_start: usize,
     width: i32,
+    colour: &'j mut [u16],
+    depth: &'j mut [u16],
 }
 
-/// A triangle that lies within the picture's columns, on its way down a band.
-struct Job<I> {
-    rows: Rows,
-    cursors: Plane<Cursor>,
-    row_start: i32,
-    ink: I,
-}
+impl<'j> Job<'j> {
+    fn new(painter: &Painter<'j>, width: i32, colour: &'j mut [u16], depth: &'j mut [u16]) -> Self {
+        let (rows, weights, cursors) = Default::default();
+        Self {
+            rows,
+            weights,
+            cursors,
+            texels: painter.image.mip(0),
+            index: HOLE,
+            table: painter.table,
+            row_start: 0,
+            width,
+            colour,
+            depth,
+        }
+    }
 
-impl<I: Ink> Job<I> {
+    /// The next row's columns in the picture, and the cursor at the first.
+    #[inline(always)]
+    fn advance(&mut self) -> (i32, i32, Cursor) {
+        let ([left, right], [row, step, down]) = (self.rows.advance(), self.cursors);
+        self.cursors[0] = row.next(down);
+        (left.max(0), right.min(self.width), row.after(step, left.max(0)))
+    }
+
     /// A function of its own, so that its pixel loop has every register.
     #[inline(never)]
-    fn fill<const DEPTH: bool>(&mut self, target: &mut Target) {
-        let (ink, [row, step, down], row_start) = (self.ink, &mut self.cursors, &mut self.row_start);
-        let (colour, step) = (&mut *target.colour, *step);
-        let Some(depth) = target.depth.get_mut(..if DEPTH { colour.len() } else { 0 }) else { return };
-        self.rows.each(|left, right| {
-            let (range, at) =
-                (row_start.wrapping_add(left) as usize..row_start.wrapping_add(right) as usize, row.after(step, left));
-            (*row, *row_start) = (row.next(*down), *row_start + target.width);
-            if range.start < range.end && range.end <= colour.len() {
-                if DEPTH {
-                    ink::paint_with_depth::<true>(ink, &mut colour[range.clone()], &mut depth[range], at, step);
-                } else {
-                    ink::paint(ink, &mut colour[range], at, step);
+    fn fill<I: Ink, const DEPTH: bool>(&mut self, ink: impl Fn(&Self) -> I) {
+        // Reading fields in place is cheaper than the copies to the stack that the optimiser would make of them.
+        let job = hint::in_memory(self);
+        loop {
+            let ((start, end, at), row_start) = (job.advance(), job.row_start);
+            job.row_start += job.width as usize;
+            if start < end {
+                let (range, ink, step) =
+                    (row_start + start as usize..row_start + end as usize, ink(job), job.cursors[1]);
+                match (job.colour.get_mut(range.clone()), job.depth.get_mut(range)) {
+                    (Some(pixels), Some(depths)) if DEPTH => ink::paint_with_depth(ink, pixels, depths, at, step),
+                    (Some(pixels), _) if !DEPTH => _ = ink::paint(ink, pixels, at, step),
+                    _ => return,
                 }
             }
-        });
+            if !job.rows.has_more() {
+                return;
+            }
+        }
     }
 }
 
@@ -111,125 +134,116 @@ impl<'p> Painter<'p> {
     }
 
     /// Draws the rows of `triangles` that lie in the canvas.
-    #[inline(always)]
+    #[inline(never)]
     pub fn draw(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
-        let (has_holes, has_depth, table) = (pen.effects & Texture::CUT_OUT != 0, !canvas.depth.is_empty(), self.table);
+        let (has_holes, has_depth, area) = (pen.effects & Texture::CUT_OUT != 0, !canvas.depth.is_empty(), canvas.area);
         if !pen.is_plain(canvas)
-            || self.parts.batch.is_cut != 0
             || self.parts.batch.flags & Cluster::TINTED != 0
             || has_holes && (self.fill == Fill::Texel || !has_depth)
         {
             return self.draw_with_pen(canvas, triangles, pen);
         }
-        let one_light = |it: &Prepared| Solid(table.0[it.cursors[0].level()][usize::from(HOLE)]);
-        match (self.fill, has_depth) {
-            (Fill::Texture, true) if has_holes => {
-                self.draw_plain::<_, true>(canvas, triangles, |it| CutOut(it.texels, table), || Fill::Texture)
+        let fill: fn(&mut Job) = match (self.fill, has_depth) {
+            (Fill::Texture, true) if has_holes => |job| job.fill::<_, true>(|job| CutOut(job.texels, job.table)),
+            (Fill::Texture, true) => |job| job.fill::<_, true>(|job| Lit(job.texels, job.table)),
+            (Fill::Texture, false) => |job| job.fill::<_, false>(|job| Lit(job.texels, job.table)),
+            (Fill::OneLight, true) => |job| {
+                let ink = Solid(job.table.0[job.cursors[0].level()][usize::from(HOLE)]);
+                job.fill::<_, true>(move |_| ink);
+            },
+            (_, true) => |job| job.fill::<_, true>(|job| Shaded(job.index, job.table)),
+            (_, false) => |job| job.fill::<_, false>(|job| Shaded(job.index, job.table)),
+        };
+        let mut job = Job::new(self, area.right, canvas.colour, canvas.depth);
+        let (first, end) = (area.top - self.first_row, area.bottom - self.first_row);
+        for listed in triangles {
+            if i32::from(listed.top) < end
+                && i32::from(listed.last) >= first
+                && self.prepare(&mut job, listed, first, end).is_some()
+            {
+                fill(&mut job);
             }
-            (Fill::Texture, true) => {
-                self.draw_plain::<_, true>(canvas, triangles, |it| Lit(it.texels, table), || Fill::Texture)
-            }
-            (Fill::Texture, false) => {
-                self.draw_plain::<_, false>(canvas, triangles, |it| Lit(it.texels, table), || Fill::Texture)
-            }
-            (Fill::OneLight, true) => self.draw_plain::<_, true>(canvas, triangles, one_light, || Fill::OneLight),
-            (_, true) => self.draw_shaded::<true>(canvas, triangles),
-            (_, false) => self.draw_shaded::<false>(canvas, triangles),
-        }
-    }
-
-    fn draw_shaded<const DEPTH: bool>(&self, canvas: &mut Canvas, triangles: &[Listed]) {
-        // Saying that it is not a texture leaves that work out of this copy.
-        let fill = || if self.fill == Fill::Texture { Fill::Texel } else { self.fill };
-        self.draw_plain::<_, DEPTH>(canvas, triangles, |it| Shaded(it.index, self.table), fill);
-    }
-
-    #[inline(never)]
-    fn draw_plain<I: Ink, const DEPTH: bool>(
-        &self,
-        canvas: &mut Canvas,
-        triangles: &[Listed],
-        ink_for: impl Fn(&Prepared<'p>) -> I,
-        fill: impl Fn() -> Fill,
-    ) {
-        let (area, colour) = (canvas.area, &mut *canvas.colour);
-        let mut target = Target { colour, depth: &mut *canvas.depth, width: area.right };
-        for (listed, top, bottom) in self.in_rows(triangles, area.top, area.bottom) {
-            let Some(it) = self.prepare(listed, fill(), top) else { continue };
-            let mut job = Job {
-                rows: it.triangle.rows(top, bottom),
-                cursors: it.cursors,
-                row_start: (top - area.top) * area.right,
-                ink: ink_for(&it),
-            };
-            job.fill::<DEPTH>(&mut target);
+            hint::keep_rolled();
         }
     }
 
     #[inline(never)]
     fn draw_with_pen(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
-        let area = canvas.area;
-        for (listed, top, bottom) in self.in_rows(triangles, area.top, area.bottom) {
-            let Some(it) = self.prepare(listed, self.fill, top) else { continue };
-            let index = Texel(it.index);
+        let (area, mut job) = (canvas.area, Job::new(self, canvas.area.right, &mut [], &mut []));
+        let (first, end) = (area.top - self.first_row, area.bottom - self.first_row);
+        for listed in triangles.iter().filter(|listed| i32::from(listed.top) < end && i32::from(listed.last) >= first) {
+            let Some(top) = self.prepare(&mut job, listed, first, end) else { continue };
+            let (index, tints) = (Texel(job.index), self.tints(listed, &job.weights));
             let pen = Pen {
                 source: Source::Texture(
-                    if self.fill == Fill::Texture { it.texels } else { Texels::plain(&index) },
+                    if self.fill == Fill::Texture { job.texels } else { Texels::plain(&index) },
                     self.table,
                 ),
                 ..pen
             };
-            let (tints, [origin, step, down]) = (self.tints(listed, &it.triangle), it.cursors);
-            let (corner, mut y) = (it.triangle.corners[0], top);
-            it.triangle.rows(top, bottom).each(|left, right| {
-                let (start, end) = (left.max(0), right.min(area.right));
+            for y in top.. {
+                let (start, end, at) = job.advance();
                 if start < end {
-                    let tint_at = |[first, across, down]: Plane<i32>| {
-                        (first + across * (start - (corner.x >> 4)) + down * (y - (corner.y >> 4))).clamp(0, 4095) << 8
-                    };
+                    let (column, row) = (start - job.weights.column, y - top + job.weights.skipped);
+                    let tint_at =
+                        |[first, across, down]: Plane<i32>| (first + across * column + down * row).clamp(0, 4095) << 8;
                     let tint = tints.map(|tints| [tints.map(tint_at), tints.map(|plane| plane[1] << 8)]);
-                    pen.draw(
-                        canvas,
-                        &Stretch { y, start, end, at: origin.after(step, start).after(down, y - top), step, tint },
-                    );
+                    pen.draw(canvas, &Stretch { y, start, end, at, step: job.cursors[1], tint });
                 }
-                y += 1;
-            });
+                if !job.rows.has_more() {
+                    break;
+                }
+            }
         }
     }
 
+    /// Sets `job` to a triangle's part in the list's rows from `first` up to `end`, and gives its top row.
     #[inline(always)]
-    fn prepare(&self, listed: &Listed, fill: Fill, top: i32) -> Option<Prepared<'p>> {
-        let [a, b, c] = listed.corners.corners();
-        let vertices = [*self.parts.vertices.get(a)?, *self.parts.vertices.get(b)?, *self.parts.vertices.get(c)?];
-        let triangle = Triangle::new(&vertices);
-        let (depth, light) =
-            (|at: usize| (vertices[at].shade >> 12) as i32, |at: usize| (vertices[at].shade & 0xfff) as i32);
-        let lights = if fill == Fill::OneLight {
-            [(light(0) + light(1) + light(2)) * 85 >> 8, 0, 0]
+    fn prepare(&self, job: &mut Job<'p>, listed: &Listed, first: i32, end: i32) -> Option<i32> {
+        let ([a, b, c], vertices) = (listed.corners.corners(), self.parts.vertices);
+        let (corners, row) = ([vertices.get(a)?, vertices.get(b)?, vertices.get(c)?], i32::from(listed.top).max(first));
+        let top = self.first_row + row;
+        job.row_start = ((row - first) * job.width) as usize;
+        job.weights.set(&corners, top);
+        job.rows.set(&corners, top, self.first_row + end.min(i32::from(listed.last) + 1), job.weights.is_bent_left);
+        if self.fill == Fill::OneLight {
+            set_shade::<true>(job, &corners)
         } else {
-            triangle.spread([light(0), light(1), light(2)])
-        };
-        let shade = triangle.pack(triangle.spread([depth(0), depth(1), depth(2)]), 12, lights, top);
-        let (mut place, mut mip, mut index) = ([0; 3], 0, HOLE);
-        let field = |source: &MeshVertex, axis: usize| (i32::from(source.uv[axis]) << self.uv_shifts[axis]) >> 2;
-        if fill == Fill::Texel {
-            let first = self.sources.get(a)?;
-            index =
-                self.image.mip(0).at((field(first, 1) << (32 - self.row_field)).wrapping_add(field(first, 0)) as u32);
-        } else if fill == Fill::Texture {
-            let sources = [self.sources.get(a)?, self.sources.get(b)?, self.sources.get(c)?];
-            let spread = |axis: usize| {
-                triangle.spread([field(sources[0], axis), field(sources[1], axis), field(sources[2], axis)])
-            };
-            let (column, row) = (spread(0), spread(1));
-            place = triangle.pack(row, 32 - self.row_field, column, top);
-            if self.has_mips {
-                mip = self.mip_for(column, row);
-            }
+            set_shade::<false>(job, &corners)
         }
-        let cursor = |part: usize| Cursor { place: place[part], shade: shade[part] };
-        Some(Prepared { triangle, cursors: [cursor(0), cursor(1), cursor(2)], texels: self.image.mip(mip), index })
+        if self.fill == Fill::Texel {
+            let [column, row] = self.place_of(self.sources.get(a)?);
+            job.index = job.texels.at((row << (32 - self.row_field)).wrapping_add(column) as u32);
+        } else if self.fill == Fill::Texture {
+            if corners[2].y - corners[0].y > LEANING_HEIGHT {
+                job.weights.lean(&corners);
+            }
+            self.set_place(job, &[self.sources.get(a)?, self.sources.get(b)?, self.sources.get(c)?]);
+        }
+        Some(top)
+    }
+
+    #[inline(never)]
+    fn set_place(&self, job: &mut Job<'p>, sources: &[&MeshVertex; 3]) {
+        let spread = |axis: usize| {
+            job.weights.spread([
+                self.place_of(sources[0])[axis],
+                self.place_of(sources[1])[axis],
+                self.place_of(sources[2])[axis],
+            ])
+        };
+        let (column, row) = (spread(0), spread(1));
+        [job.cursors[0].place, job.cursors[1].place, job.cursors[2].place] =
+            job.weights.pack(row, 32 - self.row_field, column);
+        if self.has_mips {
+            job.texels = self.image.mip(self.mip_for(column, row));
+        }
+    }
+
+    /// A vertex's column and row, each scaled to its field of a packed place.
+    #[inline(always)]
+    fn place_of(&self, source: &MeshVertex) -> [i32; 2] {
+        [(i32::from(source.uv[0]) << self.uv_shifts[0]) >> 2, (i32::from(source.uv[1]) << self.uv_shifts[1]) >> 2]
     }
 
     /// The mip in which a pixel's shorter step is under about a texel and a half.
@@ -245,7 +259,7 @@ impl<'p> Painter<'p> {
         i32::from(step >= 24) + i32::from(step >= 48) + i32::from(step >= 96)
     }
 
-    fn tints(&self, listed: &Listed, triangle: &Triangle) -> Option<[Plane<i32>; 3]> {
+    fn tints(&self, listed: &Listed, weights: &Weights) -> Option<[Plane<i32>; 3]> {
         if self.parts.batch.flags & Cluster::TINTED == 0 {
             return None;
         }
@@ -255,23 +269,18 @@ impl<'p> Painter<'p> {
             Some(ink::tint_of(self.sources.get(at)?.tint, (self.parts.vertices.get(at)?.shade & 0xfff) as i32 - 64))
         };
         let tints = [tint(0)?, tint(1)?, tint(2)?];
-        Some(core::array::from_fn(|channel| triangle.spread(tints.map(|tint| tint[channel]))))
+        Some(core::array::from_fn(|channel| weights.spread(tints.map(|tint| tint[channel]))))
     }
+}
 
-    /// Those of `triangles` that have rows from `top` up to `bottom`, with those rows.
-    #[inline(always)]
-    fn in_rows<'t>(
-        &self,
-        triangles: &'t [Listed],
-        top: i32,
-        bottom: i32,
-    ) -> impl Iterator<Item = (&'t Listed, i32, i32)> + use<'t> {
-        let first_row = self.first_row;
-        let (first, end) = (top - first_row, bottom - first_row);
-        let touching =
-            triangles.iter().filter(move |listed| i32::from(listed.top) < end && i32::from(listed.last) >= first);
-        touching.map(move |listed| {
-            (listed, (first_row + i32::from(listed.top)).max(top), (first_row + i32::from(listed.last) + 1).min(bottom))
-        })
-    }
+#[inline(never)]
+fn set_shade<const IS_EVEN: bool>(job: &mut Job, corners: &Corners) {
+    let (depth, light) = (|at: usize| (corners[at].shade >> 12) as i32, |at: usize| (corners[at].shade & 0xfff) as i32);
+    let lights = if IS_EVEN {
+        [((light(0) + light(1) + light(2)) * 85) >> 8, 0, 0]
+    } else {
+        job.weights.spread([light(0), light(1), light(2)])
+    };
+    let depths = job.weights.spread([depth(0), depth(1), depth(2)]);
+    [job.cursors[0].shade, job.cursors[1].shade, job.cursors[2].shade] = job.weights.pack(depths, 12, lights);
 }

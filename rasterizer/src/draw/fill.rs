@@ -3,11 +3,9 @@
 //! These are the hottest loops. Each is a function of its own, with few enough live values to stay in a Cortex-M's
 //! registers.
 
-use postern_core::format::LightTable;
-use postern_core::texture::Texels;
-
-use super::ink::{self, Cursor, Even, Ink, Lit};
-use super::patch::Patch;
+use super::ink::{self, Cursor, CutOut, Even, Ink, Lit};
+use super::patch::{Patch, WIDTH};
+use crate::hint::in_memory;
 use crate::record::Span;
 use crate::stage::FULL_FOG;
 
@@ -20,6 +18,23 @@ pub struct Pixels<'p> {
 }
 
 impl Pixels<'_> {
+    /// Calls `fill` with `WIDE` pixels from column `left` of each of `count` rows.
+    #[inline(always)]
+    fn each_whole<const WIDE: usize>(
+        &mut self,
+        left: i32,
+        row: i32,
+        count: i32,
+        mut fill: impl FnMut(&mut [u16; WIDE]),
+    ) -> Option<()> {
+        let (first, stride) = ((self.origin + row * self.width + left) as usize, self.width as usize);
+        let mut rest = self.colour.get_mut(first..first + (count - 1) as usize * stride + WIDE)?;
+        loop {
+            fill(rest.first_chunk_mut()?);
+            rest = rest.get_mut(stride..)?;
+        }
+    }
+
     #[inline(always)]
     fn get(&mut self, row: i32, start: i32, end: i32) -> Option<&mut [u16]> {
         let row_start = self.origin + row * self.width;
@@ -27,31 +42,32 @@ impl Pixels<'_> {
     }
 }
 
-/// Fills all `WIDE` columns of `count` rows of `patch` from `row` on. With `IS_EVEN`, the light is the same all over.
+/// Fills all `WIDE` columns of `count` rows of `patch`, whose light is the same all over, from `row` on.
 #[inline(never)]
-pub fn whole<const IS_EVEN: bool, const WIDE: usize>(
-    patch: &Patch,
-    row: i32,
-    count: i32,
-    pixels: &mut Pixels,
-) -> Option<()> {
-    let (texels, table, stride) = (patch.texels, patch.table, pixels.width as usize);
+pub fn whole_even<const WIDE: usize>(patch: &Patch, row: i32, count: i32, pixels: &mut Pixels) -> Option<()> {
+    let [mut at, mut step] = patch.cursors(row);
+    let shades = |row: i32| &patch.table.0[at.with_light(patch.rounding(row)).level()];
+    let (mut shades, mut next_shades) = (shades(row), shades(row + 1));
+    pixels.each_whole::<WIDE>(patch.left, row, count, |stretch| {
+        unrolled(Even(patch.texels, shades), stretch, at, step);
+        (at, step, shades, next_shades) = (at.next(patch.down), step.next(patch.twist), next_shades, shades);
+    })
+}
+
+/// The same, for a patch whose light varies.
+#[inline(never)]
+pub fn whole(patch: &Patch, row: i32, count: i32, pixels: &mut Pixels) -> Option<()> {
     let ([mut at, mut step], mut rounding) = (patch.cursors(row), patch.rounding(row));
-    let first = (pixels.origin + row * pixels.width + patch.left) as usize;
-    let mut rest = pixels.colour.get_mut(first..first + (count - 1) as usize * stride + WIDE)?;
-    while let Some(stretch) = rest.first_chunk_mut::<WIDE>() {
+    pixels.each_whole::<{ WIDTH as usize }>(patch.left, row, count, |stretch| {
         let start = at.with_light(rounding);
-        // Light changes slowly, so most stretches stay on one row of the table.
-        if IS_EVEN || start.keeps_level(step.coarse_light(), WIDE as i32) {
-            unrolled(Even(texels, &table.0[start.level()]), stretch, start, step);
+        // Light changes slowly, so many stretches still stay on one row of the table.
+        if start.keeps_level(step.coarse_light(), WIDTH) {
+            unrolled(Even(patch.texels, &patch.table.0[start.level()]), stretch, start, step);
         } else {
-            unrolled(Lit(texels, table), stretch, start, step.coarse_light());
+            unrolled(Lit(patch.texels, patch.table), stretch, start, step.coarse_light());
         }
-        let light = |cursor: Cursor| Cursor { shade: if IS_EVEN { 0 } else { cursor.shade }, ..cursor };
-        (at, step) = (at.next(light(patch.down)), step.next(light(patch.twist)));
-        (rest, rounding) = (rest.get_mut(stride..)?, rounding ^ Patch::ROUNDING_CHANGE);
-    }
-    Some(())
+        (at, step, rounding) = (at.next(patch.down), step.next(patch.twist), rounding ^ Patch::ROUNDING_CHANGE);
+    })
 }
 
 /// Paints four pixels without a loop, and gives the cursor after them.
@@ -73,29 +89,36 @@ fn unrolled<const WIDE: usize>(ink: impl Ink, stretch: &mut [u16; WIDE], mut at:
 /// Fills the parts of `spans` that lie in `patch`.
 #[inline(never)]
 pub fn parts(patch: &Patch, spans: &[Span], pixels: &mut Pixels) {
-    patch.each_row(spans, |row, start, end, at, step| {
-        if let Some(stretch) = pixels.get(row, start, end) {
-            any_length(stretch, at, step, patch.texels, patch.table);
+    each_stretch(patch, spans, pixels, |patch, stretch, at, step| {
+        if at.keeps_level(step, stretch.len() as i32) {
+            ink::paint(Even(patch.texels, &patch.table.0[at.level()]), stretch, at, step);
+        } else {
+            ink::paint(Lit(patch.texels, patch.table), stretch, at, step);
         }
     });
 }
 
-#[inline(always)]
-fn any_length(stretch: &mut [u16], at: Cursor, step: Cursor, texels: Texels, table: &LightTable) {
-    if at.keeps_level(step, stretch.len() as i32) {
-        in_chunks(Even(texels, &table.0[at.level()]), stretch, at, step);
-    } else {
-        in_chunks(Lit(texels, table), stretch, at, step);
-    }
+/// The same, for a texture with holes.
+#[inline(never)]
+pub fn cut_out(patch: &Patch, spans: &[Span], pixels: &mut Pixels) {
+    each_stretch(patch, spans, pixels, |patch, stretch, at, step| {
+        _ = ink::paint(CutOut(patch.texels, patch.table), stretch, at, step)
+    });
 }
 
 #[inline(always)]
-fn in_chunks(ink: impl Ink, stretch: &mut [u16], mut at: Cursor, step: Cursor) {
-    let (fours, rest) = stretch.as_chunks_mut::<4>();
-    for group in fours {
-        at = four(ink, group, at, step);
-    }
-    ink::paint(ink, rest, at, step);
+fn each_stretch(
+    patch: &Patch,
+    spans: &[Span],
+    pixels: &mut Pixels,
+    paint: impl Fn(&Patch, &mut [u16], Cursor, Cursor),
+) {
+    let (patch, pixels) = (in_memory(patch), in_memory(pixels));
+    patch.each_row(spans, |row, start, end, at, step| {
+        if let Some(stretch) = pixels.get(row, start, end) {
+            paint(patch, stretch, at, step);
+        }
+    });
 }
 
 /// Mixes fog into the parts of `spans` that lie in `patch`.

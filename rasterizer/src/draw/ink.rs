@@ -1,6 +1,6 @@
 //! The pixel loops. One loop is written here, and the compiler makes a copy of it for each ink and use of depth.
 
-use postern_core::format::{HOLE, LightTable, Texture};
+use postern_core::format::{HOLE, LightTable, Texel, Texture};
 use postern_core::texture::Texels;
 
 use crate::hint::opaque;
@@ -163,17 +163,11 @@ pub fn paint(ink: impl Ink, pixels: &mut [u16], mut at: Cursor, step: Cursor) ->
     at
 }
 
-/// Colours `pixels` and sets their `depths`; with `TEST`, only where nothing nearer is there already.
+/// Colours `pixels` and sets their `depths`, where nothing nearer is there already.
 #[inline(always)]
-pub fn paint_with_depth<const TEST: bool>(
-    ink: impl Ink,
-    pixels: &mut [u16],
-    depths: &mut [u16],
-    mut at: Cursor,
-    step: Cursor,
-) {
+pub fn paint_with_depth(ink: impl Ink, pixels: &mut [u16], depths: &mut [u16], mut at: Cursor, step: Cursor) {
     for (pixel, depth) in pixels.iter_mut().zip(depths) {
-        if (!TEST || at.depth() >= *depth)
+        if at.depth() >= *depth
             && let Some(colour) = ink.colour(at)
         {
             (*pixel, *depth) = (colour, at.depth());
@@ -182,10 +176,83 @@ pub fn paint_with_depth<const TEST: bool>(
     }
 }
 
-/// [`paint_with_depth`] with the test, as a function of its own so that it has every register.
+/// [`paint_with_depth`] as a function of its own so that it has every register.
 #[inline(never)]
 pub fn paint_tested(ink: &impl Ink, pixels: &mut [u16], depths: &mut [u16], at: Cursor, step: Cursor) {
-    paint_with_depth::<true>(*ink, pixels, depths, at, step);
+    paint_with_depth(*ink, pixels, depths, at, step);
+}
+
+/// A texture or a colour, mixed with fog and with what is already there.
+#[derive(Clone, Copy)]
+pub struct Mixture<'i> {
+    texels: Texels<'i>,
+    /// `None` for a colour, which is part of `added`.
+    table: Option<&'i LightTable>,
+    /// The index that is not drawn, or 256.
+    hole: u32,
+    /// In 32nds: the shares of the texture and of the pixel beneath.
+    shares: [u32; 2],
+    /// The rest, already scaled.
+    added: u32,
+}
+
+impl<'i> Mixture<'i> {
+    /// `colour` stands in where there is no `texture`. `fog` is a colour, and its share in 32nds.
+    #[inline(always)]
+    pub fn new(texture: Option<Lit<'i>>, colour: u16, effects: u8, fog: (u16, u32)) -> Self {
+        let halving = u32::from(effects & Texture::BLEND != 0);
+        let (own, fogged) = ((32 >> halving) - (fog.1 >> halving), fog.1 >> halving);
+        Self {
+            texels: texture.map_or(Texels::plain(&Texel(0)), |texture| texture.0),
+            table: texture.map(|texture| texture.1),
+            hole: if effects & Texture::CUT_OUT == 0 { 256 } else { HOLE.into() },
+            shares: [own, 16 * halving],
+            added: spread(fog.0) * fogged + if texture.is_some() { 0 } else { spread(colour) * own } + HALVES,
+        }
+    }
+
+    /// The texture's colour for `index` at a level of light.
+    #[inline(always)]
+    pub fn colour(&self, level: usize, index: u8) -> u16 {
+        self.table.map_or(0, |table| table.0[level][usize::from(index)])
+    }
+
+    /// The palette index at `at`, unless it is a hole.
+    #[inline(always)]
+    pub fn index(&self, at: Cursor) -> Option<u8> {
+        Some(self.texels.at(at.place)).filter(|&index| u32::from(index) != self.hole)
+    }
+
+    #[inline(always)]
+    pub fn over(&self, colour: u16, beneath: u16) -> u16 {
+        gather(spread(colour) * self.shares[0] + spread(beneath) * self.shares[1] + self.added)
+    }
+
+    /// Paints those of `pixels` that have their bit set in `pattern`, which repeats, and that are not behind `depths`.
+    /// `depths` is not used unless it is tested or written.
+    #[inline(never)]
+    pub fn paint<const TEST: bool, const WRITE: bool>(
+        &self,
+        pixels: &mut [u16],
+        depths: &mut [u16],
+        stretch: &Stretch,
+        mut pattern: u32,
+    ) {
+        let (mut at, step, mut depths) = (stretch.at, stretch.step, depths.iter_mut());
+        for pixel in pixels {
+            let depth = if TEST || WRITE { depths.next() } else { None };
+            if pattern & 1 != 0
+                && (!TEST || depth.as_ref().is_some_and(|depth| at.depth() >= **depth))
+                && let Some(index) = self.index(at)
+            {
+                *pixel = self.over(self.colour(at.level(), index), *pixel);
+                if let Some(depth) = depth.filter(|_| WRITE) {
+                    *depth = at.depth();
+                }
+            }
+            (at, pattern) = (at.next(step), pattern.rotate_right(1));
+        }
+    }
 }
 
 /// Sets all of `values`, several at a time.
@@ -203,11 +270,14 @@ fn spread(pixel: u16) -> u32 {
     (u32::from(pixel) << 16 | u32::from(pixel)) & 0x07e0_f81f
 }
 
-/// `share` 32nds of `other`, and the rest of `pixel`.
+/// Half of the last bit of each channel that has been spread and scaled by 32.
+const HALVES: u32 = 0x0200_8010;
+
+/// The pixel for channels that have been spread and scaled by 32.
 #[inline(always)]
-pub fn mix(pixel: u16, other: u16, share: u32) -> u16 {
-    let mixed = ((spread(pixel) * (32 - share) + (spread(other) * share + 0x0200_8010)) >> 5) & 0x07e0_f81f;
-    (mixed >> 16 | mixed) as u16
+fn gather(channels: u32) -> u16 {
+    let channels = (channels >> 5) & 0x07e0_f81f;
+    (channels >> 16 | channels) as u16
 }
 
 #[inline(always)]
@@ -219,7 +289,8 @@ pub fn add_fog(pixels: &mut [u16], colour: u16, amount: u32) {
 
 #[inline(never)]
 fn fog_pixels(pixels: &mut [u16], colour: u16, amount: u32) {
-    pixels.iter_mut().for_each(|pixel| *pixel = mix(*pixel, colour, amount));
+    let added = spread(colour) * amount + HALVES;
+    pixels.iter_mut().for_each(|pixel| *pixel = gather(spread(*pixel) * (32 - amount) + added));
 }
 
 /// `pixel` under red, green and blue light, each in sixteenths.

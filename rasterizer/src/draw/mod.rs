@@ -27,6 +27,8 @@ use crate::{Sample, Subject};
 /// A finished frame list.
 pub struct Picture<'s, 'a> {
     pub records: &'s [u32],
+    /// The first of those, which include all that are solid.
+    pub solids: &'s [u32],
     pub order: &'s [Entry],
     pub area: Rect,
     pub stage: Stage<'a>,
@@ -42,7 +44,7 @@ impl Picture<'_, '_> {
             self.clear(canvas, tested);
         }
         let corners = &mut CornerRows::default();
-        for (_, head, rest) in record::records(self.records) {
+        for (_, head, rest) in record::records(self.solids) {
             if i32::from(head.top) < bottom && i32::from(head.last) >= top && head.kind() == Kind::Solid {
                 self.draw_solid(canvas, corners, head, rest, tested);
             }

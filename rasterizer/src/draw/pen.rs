@@ -1,13 +1,17 @@
 //! Drawing a stretch of a row with any mix of effects. The plain cases go on to the fast loops.
 
-use postern_core::format::{FULL_LIGHT, HOLE, LightTable, Texture};
+use postern_core::format::{FULL_LIGHT, LightTable, Texture};
 use postern_core::texture::Texels;
 
-use super::ink::{self, Cursor, CutOut, Ink, Lit, Solid, Stretch};
+use super::ink::{self, Cursor, CutOut, Lit, Mixture, Solid, Stretch};
 use super::occluders::Occluders;
 use crate::record::{Rules, Surface};
 use crate::screen::{Rect, power_of_two};
 use crate::{Sample, Subject};
+
+const BOTH: u8 = Rules::DEPTH_TEST | Rules::DEPTH_WRITE;
+/// The effects that take a [`Mixture`].
+const MIXED: u8 = Texture::STIPPLE | Texture::BLEND;
 
 /// The buffers of a band.
 pub struct Canvas<'c> {
@@ -52,18 +56,18 @@ impl Pen<'_> {
     /// Whether pixels take only their ink, and depth is either both tested and written or else not there.
     #[inline(always)]
     pub fn is_plain(&self, canvas: &Canvas) -> bool {
-        const BOTH: u8 = Rules::DEPTH_TEST | Rules::DEPTH_WRITE;
-        self.has_only_ink(canvas)
-            && self.rules.fog == 0
-            && self.occluders.is_none()
-            && (canvas.depth.is_empty() || self.rules.flags & BOTH == BOTH)
+        self.is_unmixed(canvas) && (canvas.depth.is_empty() || self.rules.flags & BOTH == BOTH)
+    }
+
+    /// Whether pixels take only their ink.
+    #[inline(always)]
+    pub fn is_unmixed(&self, canvas: &Canvas) -> bool {
+        self.writes_only_pixels(canvas) && self.effects & MIXED == 0 && self.rules.fog == 0 && self.occluders.is_none()
     }
 
     #[inline(always)]
-    fn has_only_ink(&self, canvas: &Canvas) -> bool {
-        self.effects & (Texture::STIPPLE | Texture::BLEND) == 0
-            && self.rules.flags & (Rules::COLOUR_WRITE | Rules::STENCIL) == Rules::COLOUR_WRITE
-            && canvas.probe.is_none()
+    fn writes_only_pixels(&self, canvas: &Canvas) -> bool {
+        self.rules.flags & (Rules::COLOUR_WRITE | Rules::STENCIL) == Rules::COLOUR_WRITE && canvas.probe.is_none()
     }
 
     #[inline(always)]
@@ -90,94 +94,89 @@ impl Pen<'_> {
     fn draw_all(&self, canvas: &mut Canvas, stretch: &Stretch) -> Option<()> {
         let (Stretch { at, step, .. }, row) = (*stretch, canvas.row_start(stretch.y));
         let range = row + stretch.start as usize..row + stretch.end as usize;
-        let uses =
-            if canvas.depth.is_empty() { 0 } else { self.rules.flags & (Rules::DEPTH_TEST | Rules::DEPTH_WRITE) };
-        let (has_holes, fog) = (self.effects & Texture::CUT_OUT != 0, u32::from(self.rules.fog));
-        if !self.has_only_ink(canvas)
-            || stretch.tint.is_some()
-            || uses == Rules::DEPTH_TEST
-            || fog != 0 && (has_holes || uses != 0)
-        {
+        let uses = if canvas.depth.is_empty() { 0 } else { self.rules.flags & BOTH };
+        if !self.writes_only_pixels(canvas) || stretch.tint.is_some() {
             return self.draw_each_pixel(canvas, stretch, uses);
         }
-        let pixels = canvas.colour.get_mut(range.clone())?;
-        if uses == 0 {
-            match self.source {
-                Source::Texture(texels, table) if has_holes => _ = ink::paint(CutOut(texels, table), pixels, at, step),
-                Source::Texture(texels, table) => _ = ink::paint(Lit(texels, table), pixels, at, step),
-                Source::Colour(colour) => pixels.fill(colour),
+        let (pixels, depths) = (canvas.colour.get_mut(range.clone())?, canvas.depth.get_mut(range).unwrap_or_default());
+        let (is_mixed, has_holes) =
+            (self.rules.fog != 0 || self.effects & MIXED != 0, self.effects & Texture::CUT_OUT != 0);
+        match (self.source, uses) {
+            (Source::Texture(texels, table), 0) if !is_mixed && has_holes => {
+                _ = ink::paint(CutOut(texels, table), pixels, at, step)
             }
-            ink::add_fog(pixels, self.fog_colour, fog);
-            return Some(());
-        }
-        let depths = canvas.depth.get_mut(range)?;
-        match (self.source, uses == Rules::DEPTH_WRITE, has_holes) {
-            (Source::Texture(texels, table), true, true) => {
-                ink::paint_with_depth::<false>(CutOut(texels, table), pixels, depths, at, step)
+            (Source::Texture(texels, table), 0) if !is_mixed => _ = ink::paint(Lit(texels, table), pixels, at, step),
+            (Source::Colour(colour), 0) if !is_mixed => pixels.fill(colour),
+            (Source::Texture(texels, table), BOTH) if !is_mixed && has_holes => {
+                ink::paint_tested(&CutOut(texels, table), pixels, depths, at, step)
             }
-            (Source::Texture(texels, table), false, true) => {
-                ink::paint_with_depth::<true>(CutOut(texels, table), pixels, depths, at, step)
+            (Source::Texture(texels, table), BOTH) if !is_mixed => {
+                ink::paint_tested(&Lit(texels, table), pixels, depths, at, step)
             }
-            (Source::Texture(texels, table), false, false) => {
-                ink::paint_with_depth::<true>(Lit(texels, table), pixels, depths, at, step)
+            (Source::Colour(colour), BOTH) if !is_mixed => ink::paint_tested(&Solid(colour), pixels, depths, at, step),
+            (_, 0) => self.mixture().paint::<false, false>(pixels, depths, stretch, self.pattern(stretch)),
+            (_, Rules::DEPTH_TEST) => {
+                self.mixture().paint::<true, false>(pixels, depths, stretch, self.pattern(stretch))
             }
-            (Source::Colour(colour), false, _) => {
-                ink::paint_with_depth::<true>(Solid(colour), pixels, depths, at, step)
+            (_, Rules::DEPTH_WRITE) => {
+                self.mixture().paint::<false, true>(pixels, depths, stretch, self.pattern(stretch))
             }
-            _ => return self.draw_each_pixel(canvas, stretch, uses),
-        }
-        Some(())
-    }
-
-    #[inline(never)]
-    fn draw_each_pixel(&self, canvas: &mut Canvas, stretch: &Stretch, uses: u8) -> Option<()> {
-        let (row, stencil) = (canvas.row_start(stretch.y), self.rules.stencil());
-        let (mut next, has_stencil) = (stretch.at, self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty());
-        for x in stretch.start..stretch.end {
-            let (at, index) = (next, row + x as usize);
-            next = at.after(stretch.step, 1);
-            if self.effects & Texture::STIPPLE != 0 && (x ^ stretch.y) & 1 != 0
-                || uses & Rules::DEPTH_TEST != 0 && at.depth() < *canvas.depth.get(index)?
-                || has_stencil && !stencil.test.passes(*canvas.stencil.get(index)?)
-            {
-                continue;
-            }
-            let Some(mut colour) = self.colour(stretch, x, at) else { continue };
-            if uses & Rules::DEPTH_WRITE != 0 {
-                *canvas.depth.get_mut(index)? = at.depth();
-            }
-            if let Some(value) = stencil.write.filter(|_| has_stencil) {
-                *canvas.stencil.get_mut(index)? = value;
-            }
-            if !self.rules.has(Rules::COLOUR_WRITE) {
-                continue;
-            }
-            if self.rules.fog != 0 {
-                colour = ink::mix(colour, self.fog_colour, self.rules.fog.into());
-            }
-            let pixel = canvas.colour.get_mut(index)?;
-            *pixel = if self.effects & Texture::BLEND == 0 { colour } else { ink::mix(*pixel, colour, 16) };
-            if let Some(probe) = &mut canvas.probe {
-                probe(self.sample(x, stretch.y, at));
-            }
+            _ => self.mixture().paint::<true, true>(pixels, depths, stretch, self.pattern(stretch)),
         }
         Some(())
     }
 
     #[inline(always)]
-    fn colour(&self, stretch: &Stretch, x: i32, at: Cursor) -> Option<u16> {
-        let (texels, table) = match self.source {
-            Source::Texture(texels, table) => (texels, table),
-            Source::Colour(colour) => return Some(colour),
+    fn mixture(&self) -> Mixture<'_> {
+        let (texture, colour) = match self.source {
+            Source::Texture(texels, table) => (Some(Lit(texels, table)), 0),
+            Source::Colour(colour) => (None, colour),
         };
-        let index = Some(texels.at(at.place)).filter(|&index| index != HOLE || self.effects & Texture::CUT_OUT == 0)?;
-        match stretch.part(x, x).tint {
-            Some([light, _]) => Some(ink::tinted(
-                table.0[usize::from(FULL_LIGHT / 8)][usize::from(index)],
-                light.map(|light| light >> 8),
-            )),
-            None => ink::Shaded(index, table).colour(at),
+        Mixture::new(texture, colour, self.effects, (self.fog_colour, self.rules.fog.into()))
+    }
+
+    /// One bit for each pixel of `stretch` that stippling leaves.
+    #[inline(always)]
+    fn pattern(&self, stretch: &Stretch) -> u32 {
+        if self.effects & Texture::STIPPLE == 0 { u32::MAX } else { 0x5555_5555 << ((stretch.start ^ stretch.y) & 1) }
+    }
+
+    /// The slow way, which also knows the stencil, coloured light and the probe.
+    #[inline(never)]
+    fn draw_each_pixel(&self, canvas: &mut Canvas, stretch: &Stretch, uses: u8) -> Option<()> {
+        let (row, stencil, mixture) = (canvas.row_start(stretch.y), self.rules.stencil(), self.mixture());
+        let (has_stencil, pattern) =
+            (self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty(), self.pattern(stretch));
+        for x in (stretch.start..stretch.end).filter(|x| pattern >> ((x - stretch.start) & 1) & 1 != 0) {
+            let (Stretch { at, tint, .. }, place) = (stretch.part(x, x), row + x as usize);
+            if uses & Rules::DEPTH_TEST != 0 && at.depth() < *canvas.depth.get(place)?
+                || has_stencil && !stencil.test.passes(*canvas.stencil.get(place)?)
+            {
+                continue;
+            }
+            let Some(index) = mixture.index(at) else { continue };
+            if uses & Rules::DEPTH_WRITE != 0 {
+                *canvas.depth.get_mut(place)? = at.depth();
+            }
+            if let Some(value) = stencil.write.filter(|_| has_stencil) {
+                *canvas.stencil.get_mut(place)? = value;
+            }
+            if !self.rules.has(Rules::COLOUR_WRITE) {
+                continue;
+            }
+            let colour = match tint {
+                Some([light, _]) => {
+                    ink::tinted(mixture.colour(usize::from(FULL_LIGHT / 8), index), light.map(|light| light >> 8))
+                }
+                None => mixture.colour(at.level(), index),
+            };
+            let pixel = canvas.colour.get_mut(place)?;
+            *pixel = mixture.over(colour, *pixel);
+            if let Some(probe) = &mut canvas.probe {
+                probe(self.sample(x, stretch.y, at));
+            }
         }
+        Some(())
     }
 
     #[inline(never)]

@@ -11,9 +11,11 @@ use super::layout::{BATCH, Layout, Reach, STRIP};
 use super::patch::{self, Blend, Patch, WIDTH};
 use super::pen::{Canvas, Pen, Source};
 use crate::hint::keep_rolled;
-use crate::record::{Head, Span, Surface, SurfaceParts};
+use crate::record::{Head, Rules, Span, Surface, SurfaceParts};
 use crate::stage::{self, FULL_FOG, Stage};
 
+/// A patch whose corners' light is all this near the first's, a quarter of a level, takes their mean.
+const EVEN_ENOUGH: i32 = 32;
 /// The longest stretch of a surface of one colour.
 const PLAIN_STRETCH: i32 = 48;
 
@@ -45,20 +47,19 @@ impl<'p> Spans<'p> {
     #[inline(never)]
     fn draw_solid_as<const MODE: u8>(&self, canvas: &mut Canvas, corners: &mut CornerRows) -> Option<()> {
         let area = canvas.area;
-        let mut pixels =
-            Pixels { colour: canvas.colour, width: area.right, origin: (self.first_row - area.top) * area.right };
+        let mut pixels = self.pixels(canvas);
         self.each_patch::<MODE>(area.top, area.bottom, corners, |patch, Found { spans, is_whole, width, .. }| {
             let [first, last] = [spans.first(), spans.last()].map(|span| span.map_or(0, |span| span.row()));
             let fog = if MODE == mode::RICH { [patch.fog(first), patch.fog(last)] } else { [0; 2] };
             match is_whole {
                 _ if fog[0].min(fog[1]) >= FULL_FOG => {}
                 true if MODE == mode::EVEN && width > WIDTH => {
-                    _ = fill::whole::<true, 32>(patch, first, last + 1 - first, &mut pixels)
+                    _ = fill::whole_even::<32>(patch, first, last + 1 - first, &mut pixels)
                 }
                 true if MODE == mode::EVEN || patch.down.shade | patch.across.shade | patch.twist.shade == 0 => {
-                    _ = fill::whole::<true, 16>(patch, first, last + 1 - first, &mut pixels)
+                    _ = fill::whole_even::<16>(patch, first, last + 1 - first, &mut pixels)
                 }
-                true => _ = fill::whole::<false, 16>(patch, first, last + 1 - first, &mut pixels),
+                true => _ = fill::whole(patch, first, last + 1 - first, &mut pixels),
                 false => fill::parts(patch, spans, &mut pixels),
             }
             if fog != [0; 2] {
@@ -81,16 +82,31 @@ impl<'p> Spans<'p> {
             let flags = self.stage.files.get(self.head.file())?.images.get(surface.texture)?.texture().flags;
             pen.effects = if surface.flags & Surface::UNTEXTURED == 0 { flags } else { flags & !Texture::CUT_OUT };
         }
-        let is_plain = pen.is_plain(canvas)
-            && !canvas.depth.is_empty()
-            && surface.flags & (Surface::TINTED | Surface::FOGGED) == 0;
-        self.each_patch::<{ mode::GENERAL }>(area.top, area.bottom, corners, |patch, found| match is_plain {
-            true if pen.effects & Texture::CUT_OUT == 0 => {
-                self.fill_tested(&Lit(patch.texels, patch.table), patch, found.spans, canvas)
+        let is_unmixed = pen.is_unmixed(canvas) && surface.flags & (Surface::TINTED | Surface::UNTEXTURED) == 0;
+        let (has_holes, has_depth) = (
+            pen.effects & Texture::CUT_OUT != 0,
+            !canvas.depth.is_empty() && pen.rules.has(Rules::DEPTH_TEST | Rules::DEPTH_WRITE),
+        );
+        let is_tested = has_depth && pen.is_plain(canvas);
+        self.each_patch::<{ mode::GENERAL }>(area.top, area.bottom, corners, |patch, found| {
+            let is_unmixed = is_unmixed && patch.fog.first | patch.fog.down == 0;
+            match (is_unmixed && is_tested, is_unmixed && !has_depth, has_holes) {
+                (true, _, false) => self.fill_tested(&Lit(patch.texels, patch.table), patch, found.spans, canvas),
+                (true, _, true) => self.fill_tested(&CutOut(patch.texels, patch.table), patch, found.spans, canvas),
+                (_, true, false) => fill::parts(patch, found.spans, &mut self.pixels(canvas)),
+                (_, true, true) => fill::cut_out(patch, found.spans, &mut self.pixels(canvas)),
+                _ => self.fill_with_pen(patch, found, canvas, &pen),
             }
-            true => self.fill_tested(&CutOut(patch.texels, patch.table), patch, found.spans, canvas),
-            false => self.fill_with_pen(patch, found, canvas, &pen),
         })
+    }
+
+    #[inline(always)]
+    fn pixels<'c>(&self, canvas: &'c mut Canvas) -> Pixels<'c> {
+        Pixels {
+            colour: canvas.colour,
+            width: canvas.area.right,
+            origin: (self.first_row - canvas.area.top) * canvas.area.right,
+        }
     }
 
     #[inline(never)]
@@ -179,11 +195,11 @@ impl<'p> Spans<'p> {
             (Patch::new(file.table, first_row), Packing::of(texture), self.parts.spans_from(top - first_row));
         let (mut layout, mut strip) = (Layout { columns: 0..0, width_bits: 0, height_bits: 0 }, -1);
         // Which corners `lower` holds: their row, first column and count.
-        let (mut known, [upper, lower]) = ([-1; 3], rows);
+        let (mut known, [upper, lower]) = ((-1, 0, 0), rows);
         let (mut upper, mut lower) = (upper, lower);
         while let Some(y) = rest.first().map(|span| first_row + span.row()).filter(|&y| y < bottom) {
             if strip != y & -STRIP {
-                (strip, known[0]) = (y & -STRIP, -1);
+                (strip, known.0) = (y & -STRIP, -1);
                 layout = Layout::of(self.head, surface, strip, texture.width_bits.max(texture.height_bits), is_even);
             }
             let Layout { ref columns, width_bits, height_bits } = layout;
@@ -202,12 +218,12 @@ impl<'p> Spans<'p> {
                 let skip = touched.trailing_zeros().min(31);
                 let (mut left, count) =
                     (origin + (skip << width_bits) as i32, (33 - touched.leading_zeros() - skip) as usize);
-                if known == [y, left, count as i32] {
+                if known == (y, left, count) {
                     core::mem::swap(&mut upper, &mut lower);
                 } else {
                     sampler.along::<MODE>(y, [left, columns.end], width, upper.get_mut(..count)?);
                 }
-                known = [if height > 1 { y + height } else { -1 }, left, count as i32];
+                known = (if height > 1 { y + height } else { -1 }, left, count);
                 // The bottom of a single row is never reached.
                 if height > 1 {
                     sampler.along::<MODE>(y + height, [left, columns.end], width, lower.get_mut(..count)?);

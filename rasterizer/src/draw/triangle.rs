@@ -1,89 +1,87 @@
 //! A small triangle on the screen, across which values change evenly.
+//!
+//! Each step of setting one up is a function of its own that writes its results straight to memory. Inlined together
+//! they have more live values than a Cortex-M has registers, and cost half as much again.
 
-use postern_core::fixed;
+use postern_core::fixed::{self, Reciprocal};
 
 use crate::hint::keep_rolled;
 use crate::record::Projected;
 use crate::scan::Edge;
-use crate::screen::{SubPixel, first_centre};
+use crate::screen::first_centre;
 
 /// A value at one pixel, and its steps across and down.
 pub type Plane<T> = [T; 3];
 
-pub struct Triangle {
-    /// From the top down.
-    pub corners: [SubPixel; 3],
-    is_bent_left: bool,
-    /// In Q16: how the second and third corners' weights change across and down.
-    across: [i32; 2],
-    down: [i32; 2],
+/// A triangle's vertices, from the top down.
+pub type Corners<'c> = [&'c Projected; 3];
+
+/// What turns the values at a triangle's corners into a [`Plane`].
+#[derive(Default)]
+pub struct Weights {
+    /// The Q16 weights of the second and third corner at the pixel that holds the first, and their steps.
+    planes: Plane<[i32; 2]>,
+    /// That pixel's column, and how many rows below it the first row to draw is.
+    pub column: i32,
+    pub skipped: i32,
+    pub is_bent_left: bool,
 }
 
-impl Triangle {
-    #[inline(always)]
-    pub fn new(vertices: &[Projected; 3]) -> Self {
-        let corners @ [a, b, c] = [vertices[0].place(), vertices[1].place(), vertices[2].place()];
+impl Weights {
+    /// Takes a triangle that is drawn from row `top`.
+    #[inline(never)]
+    pub fn set(&mut self, corners: &Corners, top: i32) {
+        let [a, b, c] = [corners[0].place(), corners[1].place(), corners[2].place()];
         let area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
-        let inverse = i32::MAX.checked_div(area).unwrap_or(0);
-        let over_area = |length: i32| fixed::mul_high(length << 21, inverse);
-        Self {
-            corners,
+        let (inverse, unit) = (Reciprocal::of(area.unsigned_abs().max(2)), if area < 0 { -1 << 20 } else { 1 << 20 });
+        let over_area = |length: i32| fixed::mul_q17(length * unit, inverse.mantissa) >> (30 - inverse.zeros);
+        let (across, down) =
+            ([over_area(c.y - a.y), over_area(a.y - b.y)], [over_area(a.x - c.x), over_area(b.x - a.x)]);
+        let at_centre = |corner: usize| {
+            across[corner].wrapping_mul(8 - (a.x & 15)).wrapping_add(down[corner].wrapping_mul(8 - (a.y & 15))) >> 4
+        };
+        *self = Self {
+            planes: [[at_centre(0), at_centre(1)], across, down],
+            column: a.x >> 4,
+            skipped: top - (a.y >> 4),
             is_bent_left: area < 0,
-            across: [over_area(c.y - a.y), over_area(a.y - b.y)],
-            down: [over_area(a.x - c.x), over_area(b.x - a.x)],
-        }
+        };
     }
 
-    /// The plane through values at the corners, from the centre of the pixel that holds the first.
+    /// Shifts what is drawn by its mean error from true perspective, which halves that error.
+    #[inline(never)]
+    pub fn lean(&mut self, corners: &Corners) {
+        let [a, b, c] = corners.map(|corner| (corner.shade >> 12) as i32);
+        // The error at the centre is each corner's share of the depths less a third, and its mean is three quarters of that.
+        let inverse = Reciprocal::of((a + b + c) as u32 | 1 << 4);
+        let excess = |depth: i32| {
+            fixed::scale(fixed::mul_q17((3 * depth - (a + b + c)) << 9, inverse.mantissa), inverse.zeros as i32 - 25)
+        };
+        self.planes[0] = [self.planes[0][0].wrapping_add(excess(b)), self.planes[0][1].wrapping_add(excess(c))];
+    }
+
+    /// The plane through values at the corners, from the pixel that holds the first.
     #[inline(always)]
     pub fn spread(&self, [first, second, third]: [i32; 3]) -> Plane<i32> {
         let rise = [second.wrapping_sub(first), third.wrapping_sub(first)];
-        let step = |weights: [i32; 2]| {
-            rise[0].wrapping_mul(weights[0]).wrapping_add(rise[1].wrapping_mul(weights[1])).wrapping_add(0x8000) >> 16
+        let part = |weights: [i32; 2]| {
+            rise[0].wrapping_mul(weights[0]).wrapping_add(rise[1].wrapping_mul(weights[1]).wrapping_add(0x8000)) >> 16
         };
-        let (across, down, corner) = (step(self.across), step(self.down), self.corners[0]);
-        [first.wrapping_add((across * (8 - (corner.x & 15)) + down * (8 - (corner.y & 15))) >> 4), across, down]
+        [first.wrapping_add(part(self.planes[0])), part(self.planes[1]), part(self.planes[2])]
     }
 
-    /// Two results of [`Self::spread`] in one word each, from the left of the picture's row `top`.
+    /// Two results of [`Self::spread`] in one word each, from the left of the first row to draw.
     #[inline(always)]
-    pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>, top: i32) -> Plane<u32> {
+    pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>) -> Plane<u32> {
         let word = |part: usize| (high[part] << shift).wrapping_add(low[part]);
-        let (across, down, corner) = (word(1), word(2), self.corners[0]);
-        let origin = word(0)
-            .wrapping_sub(across.wrapping_mul(corner.x >> 4))
-            .wrapping_add(down.wrapping_mul(top - (corner.y >> 4)));
-        [origin as u32, across as u32, down as u32]
-    }
-
-    /// Its edges for the rows from `top` up to `bottom`, all of which it reaches.
-    #[inline(always)]
-    pub fn rows(&self, top: i32, bottom: i32) -> Rows {
-        let [a, b, c] = self.corners;
-        let middle = first_centre(b.y).clamp(top, bottom);
-        let (mut rows, bend) = (
-            Rows {
-                edges: [Edge::new(a, c, top); 2],
-                count: bottom - top,
-                lower: Edge::default(),
-                lower_count: 0,
-                bend: 0,
-            },
-            usize::from(!self.is_bent_left),
-        );
-        if middle == top {
-            rows.edges[bend] = Edge::new(b, c, top);
-        } else {
-            rows.edges[bend] = Edge::new(a, b, top);
-            if middle < bottom {
-                (rows.lower, rows.lower_count, rows.bend) = (Edge::new(b, c, middle), bottom - middle, bend);
-            }
-        }
-        rows
+        let origin =
+            word(0).wrapping_sub(word(1).wrapping_mul(self.column)).wrapping_add(word(2).wrapping_mul(self.skipped));
+        [origin as u32, word(1) as u32, word(2) as u32]
     }
 }
 
 /// A triangle's rows.
+#[derive(Default)]
 pub struct Rows {
     /// The left and the right.
     edges: [Edge; 2],
@@ -95,19 +93,40 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// Calls `row` with the columns of each.
-    #[inline(always)]
-    pub fn each(&mut self, mut row: impl FnMut(i32, i32)) {
-        loop {
-            row(self.edges[0].advance(), self.edges[1].advance());
-            self.count -= 1;
-            if self.count <= self.lower_count {
-                if self.count <= 0 {
-                    return;
-                }
-                (self.edges[self.bend & 1], self.lower_count) = (self.lower, 0);
-            }
-            keep_rolled();
+    /// Takes a triangle's rows from `top` up to `bottom`, all of which it reaches.
+    #[inline(never)]
+    pub fn set(&mut self, corners: &Corners, top: i32, bottom: i32, is_bent_left: bool) {
+        let (edge, bend) = (
+            |from: usize, to: usize, row| Edge::new(corners[from].place(), corners[to].place(), row),
+            usize::from(!is_bent_left),
+        );
+        (self.edges[bend ^ 1], self.count, self.lower_count) = (edge(0, 2, top), bottom - top, 0);
+        let middle = first_centre(corners[1].place().y);
+        if middle <= top {
+            self.edges[bend] = edge(1, 2, top);
+            return;
         }
+        self.edges[bend] = edge(0, 1, top);
+        if middle < bottom {
+            (self.lower, self.lower_count, self.bend) = (edge(1, 2, middle), bottom - middle, bend);
+        }
+    }
+
+    /// The columns of the next row.
+    #[inline(always)]
+    pub fn advance(&mut self) -> [i32; 2] {
+        [self.edges[0].advance(), self.edges[1].advance()]
+    }
+
+    /// Ends a row, and says whether there is another.
+    #[inline(always)]
+    pub fn has_more(&mut self) -> bool {
+        keep_rolled();
+        self.count -= 1;
+        if self.count > self.lower_count {
+            return true;
+        }
+        (self.edges[self.bend & 1], self.lower_count) = (self.lower, 0);
+        self.count > 0
     }
 }

@@ -3,7 +3,10 @@
 use postern::format::{self, Header};
 use postern::glam::Mat3;
 use postern::walk::Walk;
-use postern::{Animation, Baked, Controls, Frame, Game, Instance, Movers, MovingLight, OpenError, Point, Renderer, Settings, Shading, Vec3, Viewpoint};
+use postern::{
+    Animation, Baked, Controls, Frame, Game, Instance, Movers, MovingLight, OpenError, Point, Renderer, Settings,
+    Shading, Vec3, Viewpoint,
+};
 use postern_tests::shot::{Camera, looking};
 use rayon::prelude::*;
 
@@ -36,7 +39,8 @@ fn wild_camera(random: &mut fastrand::Rng) -> Camera {
         _ => (random.u16(1..80), random.u16(1..40)),
     };
     let shading = [Shading::Lit, Shading::Lit, Shading::Textured, Shading::Gouraud, Shading::Flat][random.usize(..5)];
-    let settings = Settings { shading, painter: random.bool(), portals: random.u8(..4) > 0, ..Settings::new(width, height) };
+    let settings =
+        Settings { shading, painter: random.bool(), portals: random.u8(..4) > 0, ..Settings::new(width, height) };
     let words = if height < 40 && random.u8(..8) == 0 { random.usize(..300) } else { 5000 };
     Camera { settings, words, band_rows: random.usize(1..20), probed: random.u8(..8) == 0 }
 }
@@ -54,7 +58,11 @@ fn wild_frame(frame: &mut Frame<'_, 'static>, file: Baked<'static>, seed: u64) {
     for model in [Some(*BALL), file.model_at(random.usize(..4))].into_iter().flatten() {
         let mut animation = Animation::looped(model.clip_at(0));
         animation.advance(wild(random));
-        let axes = if random.bool() { Mat3::IDENTITY * wild(random) } else { Mat3::from_cols_array(&std::array::from_fn(|_| wild(random))) };
+        let axes = if random.bool() {
+            Mat3::IDENTITY * wild(random)
+        } else {
+            Mat3::from_cols_array(&std::array::from_fn(|_| wild(random)))
+        };
         let light = random.bool().then(|| wild(random));
         frame.model(&model, &Instance { axes, light, ..Instance::at(wild_point(random)).playing(animation) });
     }
@@ -77,7 +85,8 @@ fn mutated(file: Baked, random: &mut fastrand::Rng) -> Vec<u32> {
     let mut words: Vec<u32> = bytemuck::cast_slice(file.bytes()).to_vec();
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
     let header: Header = bytemuck::pod_read_unaligned(&bytes[..size_of::<Header>()]);
-    let mut places: Vec<_> = header.sections.iter().map(|it| it.offset as usize..(it.offset + it.length) as usize).collect();
+    let mut places: Vec<_> =
+        header.sections.iter().map(|it| it.offset as usize..(it.offset + it.length) as usize).collect();
     places.push(4..size_of::<Header>());
     places.retain(|place| !place.is_empty());
     let place = places.swap_remove(random.usize(..places.len()));
@@ -95,14 +104,21 @@ fn mutated(file: Baked, random: &mut fastrand::Rng) -> Vec<u32> {
 }
 
 fn refuses_or_draws_damaged_files(count: u64) {
-    let files = [HOUSE.file(), HOUSE.file(), Baked::open(postern_demo::CHARACTER).unwrap(), Baked::open(postern_demo::FILE).unwrap()];
+    let files = [
+        HOUSE.file(),
+        HOUSE.file(),
+        Baked::open(postern_demo::CHARACTER).unwrap(),
+        Baked::open(postern_demo::FILE).unwrap(),
+    ];
     let opens = |seed: &u64| {
         let random = &mut fastrand::Rng::with_seed(*seed);
         let words = mutated(files[*seed as usize % 4], random);
         let Ok(file) = Baked::open(bytemuck::cast_slice(&words)) else { return false };
         let mut walk = file.level().map(Walk::new);
         for _ in 0..3 {
-            walk.iter_mut().for_each(|walk| walk.tick(Controls { forward: 1.0, look: [random.f32() * 6.0, 0.0], jump: true, ..Controls::default() }));
+            walk.iter_mut().for_each(|walk| {
+                walk.tick(Controls { forward: 1.0, look: [random.f32() * 6.0, 0.0], jump: true, ..Controls::default() })
+            });
         }
         wild_camera(random).shoot(|frame| match (&walk, file.model_at(0)) {
             (Some(walk), _) => walk.draw(frame),
@@ -155,9 +171,16 @@ fn a_file_that_is_not_whole_or_is_too_new_is_refused_by_name() {
 fn the_least_capacities_and_impossible_sizes_report_what_they_drop() {
     let draw = |frame: &mut Frame<'_, 'static>| furnished(frame, looking(Vec3::new(1.0, 1.0, 1.5), 30.0, 0.0));
     let mut rows = 0;
-    assert!(Renderer::<0, 64>::with_capacities().render(&Settings::new(64, 48), draw, |band| rows += band.rows().len()).dropped > 0);
+    assert!(
+        Renderer::<0, 64>::with_capacities()
+            .render(&Settings::new(64, 48), draw, |band| rows += band.rows().len())
+            .dropped
+            > 0
+    );
     assert_eq!(rows, 48);
     for (width, height) in [(0, 10), (65, 48), (u16::MAX, 1), (1, u16::MAX)] {
-        assert!(Renderer::<4000, 64>::with_capacities().render(&Settings::new(width, height), draw, |_| {}).dropped > 0);
+        assert!(
+            Renderer::<4000, 64>::with_capacities().render(&Settings::new(width, height), draw, |_| {}).dropped > 0
+        );
     }
 }

@@ -12,7 +12,8 @@ fn a_sprite_sliding_off_each_edge_and_corner_keeps_its_outline() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("square.facing.png");
     chequers().save(&path).unwrap();
-    let sprite = maps::open(&postern_bake::bake(&path, &Options::default(), &|_, _| {}).unwrap().bytes).model_at(0).unwrap();
+    let sprite =
+        maps::open(&postern_bake::bake(&path, &Options::default(), &|_, _| {}).unwrap().bytes).model_at(0).unwrap();
     let viewpoint = looking(Vec3::ZERO, 0.0, 0.0);
     for (aside, up) in (0..9).map(|way| ((way % 3 - 1) as f32, (way / 3 - 1) as f32)) {
         for step in 0..40 {
@@ -22,8 +23,15 @@ fn a_sprite_sliding_off_each_edge_and_corner_keeps_its_outline() {
                 frame.model(&sprite, &Instance::at(centre));
             });
             for sample in shot.shown() {
-                let outside_by = (shot.ray(&viewpoint, f32::from(sample.x) + 0.5, f32::from(sample.y) + 0.5) * 3.0 - centre).abs().max_element() - 1.0;
-                assert!(outside_by.abs() < 0.01 || (outside_by < 0.0) == (sample.subject == Subject::Object(0)), "{centre}: {sample:?}");
+                let outside_by = (shot.ray(&viewpoint, f32::from(sample.x) + 0.5, f32::from(sample.y) + 0.5) * 3.0
+                    - centre)
+                    .abs()
+                    .max_element()
+                    - 1.0;
+                assert!(
+                    outside_by.abs() < 0.01 || (outside_by < 0.0) == (sample.subject == Subject::Object(0)),
+                    "{centre}: {sample:?}"
+                );
             }
         }
     }
@@ -41,10 +49,21 @@ fn a_fence_shows_what_is_behind_it_through_its_holes() {
             })
         };
         let (bare, behind, before) = (camera.level(&HOUSE, viewpoint), with_ball(0.25), with_ball(0.9));
-        let row: Vec<_> = bare.shown().filter(|sample| sample.y == 36 && (20..76).contains(&sample.x)).map(|sample| sample.depth).collect();
-        assert!(row.iter().filter(|&&depth| depth < 1.6).count() > 20 && row.iter().filter(|&&depth| depth > 1.95).count() > 15, "{row:?}");
+        let row: Vec<_> = bare
+            .shown()
+            .filter(|sample| sample.y == 36 && (20..76).contains(&sample.x))
+            .map(|sample| sample.depth)
+            .collect();
+        assert!(
+            row.iter().filter(|&&depth| depth < 1.6).count() > 20
+                && row.iter().filter(|&&depth| depth > 1.95).count() > 15,
+            "{row:?}"
+        );
         let covers_fence = |shot: &postern_tests::shot::Shot| {
-            shot.shown().zip(bare.shown()).filter(|(shown, bare)| shown.subject == Subject::Object(0) && bare.depth < 1.6).count()
+            shot.shown()
+                .zip(bare.shown())
+                .filter(|(shown, bare)| shown.subject == Subject::Object(0) && bare.depth < 1.6)
+                .count()
         };
         assert!(behind.count(Subject::Object(0)) > 20);
         assert_eq!(covers_fence(&behind), 0);
@@ -57,7 +76,8 @@ fn a_painter_shows_what_a_depth_buffer_does() {
     let (mut random, mut differences, mut objects) = (fastrand::Rng::with_seed(3), 0, 0);
     for _ in 0..150 {
         let viewpoint = random_pose(&HOUSE, &mut random);
-        let [tested, painted] = Camera::new(96, 72).both_modes().map(|camera| camera.shoot(|frame| furnished(frame, viewpoint)));
+        let [tested, painted] =
+            Camera::new(96, 72).both_modes().map(|camera| camera.shoot(|frame| furnished(frame, viewpoint)));
         differences += tested.shown().zip(painted.shown()).filter(|(one, other)| one.subject != other.subject).count();
         objects += tested.shown().filter(|sample| matches!(sample.subject, Subject::Object(_))).count();
     }
@@ -69,7 +89,8 @@ fn a_model_has_no_cracks_at_any_distance() {
     let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..200 {
         let (distance, heading) = (0.55 + 6.0 * random.f32().powi(3), random.f32() * 360.0);
-        let viewpoint = looking(Vec3::new(-distance, 0.0, 0.0), (random.f32() - 0.5) * 70.0, (random.f32() - 0.5) * 50.0);
+        let viewpoint =
+            looking(Vec3::new(-distance, 0.0, 0.0), (random.f32() - 0.5) * 70.0, (random.f32() - 0.5) * 50.0);
         let shot = Camera::new(160, 120).shoot(|frame| {
             frame.look(viewpoint);
             frame.model(&BALL, &Instance::at(Vec3::ZERO).facing(heading));
@@ -92,7 +113,12 @@ fn the_stencil_confines_one_model_to_the_outline_of_another() {
             instances.iter().for_each(|instance| frame.model(&BALL, instance));
         })
     };
-    let unseen = DrawState { colour_write: false, depth_write: false, stencil: Stencil { write: Some(7), ..Stencil::default() }, ..DrawState::default() };
+    let unseen = DrawState {
+        colour_write: false,
+        depth_write: false,
+        stencil: Stencil { write: Some(7), ..Stencil::default() },
+        ..DrawState::default()
+    };
     let (outline, whole) = (shoot(&[mask]), shoot(&[behind]));
     for (test, wants_inside) in [(StencilTest::Equal(7), true), (StencilTest::NotEqual(7), false)] {
         let gated = DrawState { stencil: Stencil { test, write: None }, ..DrawState::default() };

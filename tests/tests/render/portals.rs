@@ -25,7 +25,8 @@ fn random_poses_look_the_same_without_portals() {
     for _ in 0..200 {
         let viewpoint = random_pose(&HOUSE, &mut random);
         for camera in Camera::new(96, 72).unprobed().both_modes() {
-            let [culled, whole] = [camera, camera.unculled()].map(|camera| camera.shoot(|frame| furnished(frame, viewpoint)));
+            let [culled, whole] =
+                [camera, camera.unculled()].map(|camera| camera.shoot(|frame| furnished(frame, viewpoint)));
             assert_eq!(culled.differences(&whole), 0, "{viewpoint:?}");
         }
     }
@@ -60,7 +61,8 @@ fn an_eye_that_creeps_through_a_portal_sees_both_cells_from_either() {
 #[test]
 fn a_jump_to_a_distant_cell_is_right_at_once() {
     let (here, there) = (Vec3::new(3.0, 4.0, 1.5), Vec3::new(21.0, 4.0, 1.5));
-    let seen = |eye: Vec3, ball: Vec3| checked(looking(eye, 0.0, 0.0), ball + Vec3::X * 2.0).count(Subject::Object(0)) > 0;
+    let seen =
+        |eye: Vec3, ball: Vec3| checked(looking(eye, 0.0, 0.0), ball + Vec3::X * 2.0).count(Subject::Object(0)) > 0;
     assert_eq!([seen(here, here), seen(here, there), seen(there, there)], [true, false, true]);
 }
 

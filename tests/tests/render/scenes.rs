@@ -26,7 +26,8 @@ pub fn chequers() -> RgbaImage {
 pub static BALL: LazyLock<Model<'static>> = LazyLock::new(|| {
     let mut text = String::new();
     for (ring, side) in (0..=8).flat_map(|ring| (0..=12).map(move |side| (ring, side))) {
-        let turn = Affine3A::from_rotation_z(side as f32 * 30f32.to_radians()) * Affine3A::from_rotation_y(ring as f32 * 22.5f32.to_radians());
+        let turn = Affine3A::from_rotation_z(side as f32 * 30f32.to_radians())
+            * Affine3A::from_rotation_y(ring as f32 * 22.5f32.to_radians());
         let Vec3 { x, y, z } = turn.transform_point3(Vec3::Z * 0.5);
         text += &format!("v {x:.4} {y:.4} {z:.4}\nvt {} {}\n", side as f32 / 6.0, ring as f32 / 4.0);
         if ring > 0 && side > 0 {
@@ -45,11 +46,27 @@ pub static HOUSE: LazyLock<Level<'static>> = LazyLock::new(|| {
     for left in [0, 288, 576] {
         map.room([left, 0, 0], [left + 256, 256, 128]).point("light", [left + 100, 120, 100], &[("light", "300")]);
     }
-    map.doorway([256, 24, 32], [288, 72, 80]).doorway([256, 184, 32], [288, 232, 80]).hint([272, 0, 0], [272, 256, 128]);
-    map.doorway([544, 96, 0], [576, 160, 96]).entity("func_door", &[("angle", "-1")], [Brush::block([552, 96, 0], [568, 160, 96], "door")]);
-    map.entity("func_detail", &[], [Brush::block([64, 40, 0], [88, 64, 128], "pillar").cut([64, 48, 0], [-1, -1, 0]), Brush::block([130, 200, 0], [200, 250, 40], "ramp").cut([130, 200, 0], [-4, 0, 7])]);
-    map.entity("func_illusionary", &[], [Brush::block([16, 96, 0], [18, 160, 64], "{fence")]).image("textures/{fence.png", fence);
-    map.block([180, 90, 0], [230, 150, 12], "*water").block([100, 100, 124], [160, 160, 128], "sky").key("_wateralpha", "0.5");
+    map.doorway([256, 24, 32], [288, 72, 80])
+        .doorway([256, 184, 32], [288, 232, 80])
+        .hint([272, 0, 0], [272, 256, 128]);
+    map.doorway([544, 96, 0], [576, 160, 96]).entity(
+        "func_door",
+        &[("angle", "-1")],
+        [Brush::block([552, 96, 0], [568, 160, 96], "door")],
+    );
+    map.entity(
+        "func_detail",
+        &[],
+        [
+            Brush::block([64, 40, 0], [88, 64, 128], "pillar").cut([64, 48, 0], [-1, -1, 0]),
+            Brush::block([130, 200, 0], [200, 250, 40], "ramp").cut([130, 200, 0], [-4, 0, 7]),
+        ],
+    );
+    map.entity("func_illusionary", &[], [Brush::block([16, 96, 0], [18, 160, 64], "{fence")])
+        .image("textures/{fence.png", fence);
+    map.block([180, 90, 0], [230, 150, 12], "*water")
+        .block([100, 100, 124], [160, 160, 128], "sky")
+        .key("_wateralpha", "0.5");
     map.start([128, 128, 0], 0).level()
 });
 
@@ -59,7 +76,9 @@ pub fn furnished(frame: &mut Frame<'_, 'static>, viewpoint: Viewpoint) {
     frame.set_time(77);
     frame.light(MovingLight { position: Vec3::new(2.0, 6.0, 1.0).into(), radius: 3.0, brightness: 0.8 });
     frame.level(&HOUSE, &Movers::new(&HOUSE));
-    for place in [Vec3::new(4.5, 2.0, 1.0), Vec3::new(1.5, 4.0, 0.6), Vec3::new(12.0, 6.5, 1.6), Vec3::new(16.0, 4.0, 1.0)] {
+    for place in
+        [Vec3::new(4.5, 2.0, 1.0), Vec3::new(1.5, 4.0, 0.6), Vec3::new(12.0, 6.5, 1.6), Vec3::new(16.0, 4.0, 1.0)]
+    {
         frame.model(&BALL, &Instance::at(place).facing(place.x));
         frame.shadow(place.into(), 0.4);
     }
