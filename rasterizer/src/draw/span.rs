@@ -277,8 +277,11 @@ impl Patch<'_> {
         let blend = |part: fn(&Corner) -> i32| Blend::new([part(a), part(c)], [part(b), part(d)], width, height_bits);
         let from_origin =
             |blend: Blend, axis: usize| Blend { first: blend.first.wrapping_add(sampler.phase[axis] << 7), ..blend };
+        let apart = |corner: &Corner| (corner.light - a.light + EVEN_ENOUGH) as u32;
         let light = if MODE == mode::EVEN {
             Blend { first: sampler.even_light() << 7, ..Blend::default() }
+        } else if (apart(b) | apart(c) | apart(d)) < 2 * EVEN_ENOUGH as u32 {
+            Blend { first: (a.light + b.light + c.light + d.light) << 5, ..Blend::default() }
         } else {
             blend(|corner| corner.light)
         };
