@@ -103,12 +103,13 @@ impl Level<'_> {
             return Some(face.light.min(MAX_LIGHT.into()) as u8);
         }
         let mapping = self.file().section::<Mapping>().get(usize::from(face.outline.owner))?;
-        let [width, height] = face.light_size.map(usize::from);
+        let grid = face.light_grid(self.file().section());
+        let [width, height] = grid.size.map(usize::from);
         // The sample before `place`, and how far on it is in Q8.
         let [(column, across), (row, down)] = [0, 1].map(|side| {
             let axis = &mapping.axes[side];
-            let origin = i32::from(face.light_origin[side]) << axis.light_shift;
-            let last = (i32::from(face.light_size[side]) - 1) * 256 - 1;
+            let origin = i32::from(grid.origin[side]) << axis.light_shift;
+            let last = (i32::from(grid.size[side]) - 1) * 256 - 1;
             let at = (axis.at(place).wrapping_sub(origin) >> (axis.light_shift - 8)).min(last).max(0);
             (at as usize >> 8, at as u32 & 255)
         });

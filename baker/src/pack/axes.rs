@@ -13,6 +13,8 @@ use crate::scene::{Face, Look, Material, Picture};
 
 /// An axis is missing if it moves by less than this many texels across a face, and across a metre.
 const LEAST_TRAVEL: f64 = 0.25;
+/// Axes at a smaller angle than this, in radians, could be parallel once they are rounded.
+const LEAST_ANGLE: f64 = 1e-3;
 /// The texels per metre along an axis that is made up.
 const DENSITY: f64 = 32.0;
 
@@ -30,7 +32,7 @@ pub fn complete<'a>(faces: impl Iterator<Item = &'a mut Face>, materials: &mut V
         let (along, across) = (gradient(main), gradient(1 - main));
         let least = LEAST_TRAVEL / Aabb::around(face.polygon.0.iter().copied()).size().length().max(1.0);
         let is_line = along.length() >= least;
-        if is_line && across.reject_from(along).length() >= least {
+        if is_line && across.reject_from(along).length() >= least.max(across.length() * LEAST_ANGLE) {
             continue;
         }
 

@@ -126,12 +126,9 @@ fn write_faces(piece: &Piece, finish: &Finish, geometry: &mut Geometry, writer: 
             outline,
             plane: plane.index * 2 + u32::from(plane.flipped),
             light: finish.shading.light,
-            light_origin: finish.shading.origin,
-            light_size: finish.shading.size,
             cell: finish.cell,
             layer: piece.layer,
             kind: finish.shading.kind,
-            reserved: 0,
         });
     }
 }

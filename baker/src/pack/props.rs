@@ -1,7 +1,7 @@
 //! Writes the models that stand in a level.
 
 use glam::DVec3;
-use postern_core::format;
+use postern_core::format::{self, OUTDOORS};
 
 use super::cells::locate;
 use super::light_map::light_level;
@@ -35,7 +35,7 @@ pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, wri
             bounds: writer::bounds(&bounds.grown(0.01)),
             cell: cell as u16,
             model: prop.model as u16,
-            light: light_level(lighter.sample_prop(clear, level.cells[cell].layer)),
+            light: light_level(lighter.sample_prop(clear, level.cells.get(cell).map_or(OUTDOORS, |cell| cell.layer))),
             reserved: [0; 3],
         });
     }

@@ -148,21 +148,15 @@ pub struct Face {
     pub outline: Outline,
     /// Its [`Plane`] times 2, plus 1 if it faces the other way.
     pub plane: u32,
-    /// For the mapped kinds, the first [`LightSample`]. For [`Self::EVEN`], the light. For [`Self::OPENING`], the
+    /// For the mapped kinds, the first [`LightSample`], which comes right after its [`LightGrid`]. For [`Self::EVEN`], the light. For [`Self::OPENING`], the
     /// layer behind it.
     pub light: u32,
-    /// Sample 0 lies at the texture coordinates `light_origin << light_shift`, wrapping.
-    pub light_origin: [i16; 2],
-    /// The samples in a row, and the rows: at least 2 of each.
-    pub light_size: [u8; 2],
     /// The cell from which it is seen. Unused in a mover.
     pub cell: u16,
     /// That cell's layer.
     pub layer: u8,
     /// One of the constants of this type.
     pub kind: u8,
-    /// Zero.
-    pub reserved: u16,
 }
 
 impl Face {
@@ -176,6 +170,25 @@ impl Face {
     pub const SKY: u8 = 3;
     /// Shows nothing itself: rays that pass it enter another layer.
     pub const OPENING: u8 = 4;
+
+    /// How its light map lies, given the file's `samples`. All zero if it has none.
+    #[inline(always)]
+    pub fn light_grid(&self, samples: &[LightSample]) -> LightGrid {
+        let before = samples.get(..self.light as usize).filter(|_| matches!(self.kind, Self::MAPPED | Self::TINTED));
+        let [a, b, c, d, columns, rows] =
+            bytemuck::cast_slice(before.unwrap_or_default()).last_chunk().copied().unwrap_or_default();
+        LightGrid { origin: [i16::from_le_bytes([a, b]), i16::from_le_bytes([c, d])], size: [columns, rows] }
+    }
+}
+
+/// Where a light map lies on its texture. It is stored unaligned among the samples, since many faces may share a map.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct LightGrid {
+    /// Sample 0 lies at the texture coordinates `origin << light_shift`, wrapping.
+    pub origin: [i16; 2],
+    /// The samples in a row, and the rows: at least 2 of each.
+    pub size: [u8; 2],
 }
 
 /// A sample of a light map, on the scale of [`FULL_LIGHT`](super::FULL_LIGHT).

@@ -1,7 +1,7 @@
 //! Working out how a face of the level lies on the screen: its depth, texture and light at each pixel.
 
 use postern_core::fixed::{self, Reciprocal};
-use postern_core::format::{FULL_LIGHT, Face, LightSample, MAX_LIGHT, Mapping, Plane, Texture};
+use postern_core::format::{FULL_LIGHT, Face, LightGrid, LightSample, MAX_LIGHT, Mapping, Plane, Texture};
 use postern_core::frustum::Frustum;
 use postern_core::{Level, Point};
 
@@ -29,6 +29,7 @@ pub struct FaceSetup<'f, 'a> {
     planes: &'a [Plane],
     mappings: &'a [Mapping],
     textures: &'a [Texture],
+    samples: &'a [LightSample],
 }
 
 impl<'f, 'a> FaceSetup<'f, 'a> {
@@ -51,6 +52,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
             planes: file.section(),
             mappings: file.section(),
             textures: file.section(),
+            samples: file.section(),
         }
     }
 
@@ -82,8 +84,9 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         if let Some(mapping) = self.mappings.get(usize::from(face.outline.owner)).filter(|_| face.kind < Face::SKY)
             && let Some(texture) = self.textures.get(usize::from(mapping.texture))
         {
-            self.set_texture(&mut surface, face, mapping, texture);
-            self.set_light(&mut surface, face, mapping);
+            let grid = face.light_grid(self.samples);
+            self.set_texture(&mut surface, grid, mapping, texture);
+            self.set_light(&mut surface, face, grid, mapping);
             set_range(&mut surface, self.stage, shape);
         }
         surface
@@ -109,12 +112,11 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     }
 
     #[inline(always)]
-    fn set_texture(&self, surface: &mut Surface, face: &Face, mapping: &Mapping, texture: &Texture) {
+    fn set_texture(&self, surface: &mut Surface, grid: LightGrid, mapping: &Mapping, texture: &Texture) {
         let exponent = i32::from(surface.exponent);
         let shift_for = |axis: usize| 49 - self.screen.headroom - exponent - i32::from(mapping.axes[axis].exponent);
         let shift = shift_for(0).min(shift_for(1)).min(31);
-        let origin =
-            |axis: usize| i32::from(face.light_origin[axis]).wrapping_shl(mapping.axes[axis].light_shift.into());
+        let origin = |axis: usize| i32::from(grid.origin[axis]).wrapping_shl(mapping.axes[axis].light_shift.into());
         for axis in 0..2 {
             let [across, down, centre] = self.screen.rays_along(mapping.axes[axis].direction);
             let spare = (shift_for(axis) - shift).min(31);
@@ -132,7 +134,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     }
 
     #[inline(always)]
-    fn set_light(&self, surface: &mut Surface, face: &Face, mapping: &Mapping) {
+    fn set_light(&self, surface: &mut Surface, face: &Face, grid: LightGrid, mapping: &Mapping) {
         let shading = self.stage.settings.shading;
         if shading == Shading::Textured {
             surface.light = FULL_LIGHT.into();
@@ -141,12 +143,12 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         if face.kind == Face::EVEN {
             surface.light = face.light.min(MAX_LIGHT.into());
         } else if shading == Shading::Flat {
-            let [columns, rows] = face.light_size.map(usize::from);
+            let [columns, rows] = grid.size.map(usize::from);
             let middle = (face.light as usize).checked_add(rows / 2 * columns + columns / 2);
-            let sample = middle.and_then(|middle| self.level.file().section::<LightSample>().get(middle));
+            let sample = middle.and_then(|middle| self.samples.get(middle));
             surface.light = sample.map_or(FULL_LIGHT, |sample| sample.0.min(MAX_LIGHT)).into();
         } else {
-            (surface.light, surface.light_size) = (face.light, face.light_size);
+            (surface.light, surface.light_size) = (face.light, grid.size);
             surface.light_shift = [mapping.axes[0].light_shift - 2, mapping.axes[1].light_shift - 2];
             surface.flags |=
                 if face.kind == Face::TINTED { Surface::MAPPED | Surface::TINTED } else { Surface::MAPPED };

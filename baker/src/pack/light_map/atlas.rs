@@ -1,7 +1,6 @@
 //! Stores light maps in few bytes: even ones take none, and overlapping or equal ones are shared.
 
-use glam::IVec2;
-use postern_core::format::{Axis, FULL_LIGHT, Face, LightSample};
+use postern_core::format::{Axis, FULL_LIGHT, Face, LightGrid, LightSample};
 use rustc_hash::FxHashMap;
 
 use super::patch::Patch;
@@ -19,13 +18,11 @@ const SEARCH: usize = 32;
 pub struct Shading {
     pub kind: u8,
     pub light: u32,
-    pub origin: [i16; 2],
-    pub size: [u8; 2],
 }
 
 impl Shading {
     pub fn unmapped(kind: u8, light: u8) -> Self {
-        Self { kind, light: light.into(), origin: [0; 2], size: [2; 2] }
+        Self { kind, light: light.into() }
     }
 }
 
@@ -85,10 +82,11 @@ impl Atlas {
         let mut written = FxHashMap::default();
         let write = |(map, is_tinted): &(Patch, bool)| {
             let (kind, channels) = if *is_tinted { (Face::TINTED, 0..3) } else { (Face::MAPPED, 1..2) };
-            let bytes: Vec<u8> = channels.flat_map(|channel| map.channel(channel)).collect();
+            let grid = LightGrid { origin: map.first.as_i16vec2().into(), size: map.size.as_u8vec2().into() };
+            let samples = channels.flat_map(|channel| map.channel(channel));
+            let bytes: Vec<u8> = bytemuck::bytes_of(&grid).iter().copied().chain(samples).collect();
             let store = |bytes: &Vec<u8>| writer.extend::<LightSample>(bytemuck::cast_slice(bytes));
-            let light = *written.entry(bytes).or_insert_with_key(store);
-            Shading { kind, light, origin: IVec2::as_i16vec2(&map.first).into(), size: map.size.as_u8vec2().into() }
+            Shading { kind, light: *written.entry(bytes).or_insert_with_key(store) + size_of::<LightGrid>() as u32 }
         };
         let maps: Vec<_> = self.maps.iter().map(write).collect();
         let shading = |entry: &Entry| match *entry {

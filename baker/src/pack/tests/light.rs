@@ -22,11 +22,12 @@ fn light_at(packed: &Packed, x: f64, y: f64, channel: usize) -> Option<f64> {
     if face.kind == format::Face::EVEN {
         return Some(face.light.into());
     }
-    let [width, height] = face.light_size.map(usize::from);
+    let grid = face.light_grid(packed.all());
+    let [width, height] = grid.size.map(usize::from);
     let [across, down] = [0, 1].map(|at| {
         let axis = packed.mapping(index).axes[at];
         let texels = axis.at(writer::point(DVec3::new(x, y, 0.0)));
-        f64::from(texels.wrapping_sub(i32::from(face.light_origin[at]) << axis.light_shift))
+        f64::from(texels.wrapping_sub(i32::from(grid.origin[at]) << axis.light_shift))
             / f64::from(1 << axis.light_shift)
     });
     assert!((0.0..(width - 1) as f64).contains(&across) && (0.0..(height - 1) as f64).contains(&down));

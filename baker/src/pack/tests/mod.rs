@@ -1,5 +1,6 @@
 //! Packs scenes made in code, and reads the records back.
 
+mod cells;
 mod light;
 mod shape;
 mod terrain;
@@ -35,7 +36,7 @@ fn material(image: RgbaImage) -> Material {
 fn scene(faces: Vec<Face>) -> Scene {
     let level =
         LevelSource { faces, cells: vec![Cell::default()], cell_tree: CellTree::Cell(0), ..LevelSource::default() };
-    let materials = vec![material(RgbaImage::from_pixel(32, 32, Rgba([128; 4])))];
+    let materials = vec![material(RgbaImage::from_fn(32, 32, |x, y| Rgba([128 + (x + y) as u8; 4])))];
     Scene { materials, level: Some(level), models: Vec::new() }
 }
 

@@ -130,3 +130,10 @@ fn a_level_without_faces_is_refused() {
     let (result, _) = with_context(|context| crate::pack::pack(scene(Vec::new()), context));
     assert_eq!(result.unwrap_err().to_string(), "test.map: there is nothing to draw: it has no visible faces");
 }
+
+#[test]
+fn a_floor_whose_parts_share_no_whole_edge_still_becomes_one_face() {
+    let pinwheel = [([0, 0], [2, 1]), ([2, 0], [3, 2]), ([1, 2], [3, 3]), ([0, 1], [1, 3]), ([1, 1], [2, 2])];
+    let packed = Packed::new(scene(pinwheel.map(|(from, to)| floor(from.map(f64::from), to.map(f64::from))).into()));
+    assert_eq!(packed.polygons.iter().map(Polygon::area).collect::<Vec<_>>(), [9.0]);
+}

@@ -80,3 +80,32 @@ fn a_face_that_shows_one_texel_or_one_line_of_them_keeps_its_look() {
         assert_eq!(pixel_at(&packed, 1.0 + x, y, FULL_LIGHT), colour_of(&image, 2, row));
     }
 }
+
+#[test]
+fn a_texture_is_trimmed_to_the_part_that_shows() {
+    let image = noise(128, 64, 251);
+    let mut scene = tiles(vec![material(image.clone())]);
+    let strip = &mut scene.level.as_mut().unwrap().faces[0];
+    paint(strip).uv = [DVec4::new(30.0, 0.0, 0.0, -11.0) / 128.0, DVec4::new(0.0, 16.0, 0.0, 40.0) / 64.0];
+    let packed = Packed::new(scene);
+    assert_eq!(
+        packed.all::<Texture>().iter().map(|texture| (texture.width_bits, texture.height_bits)).next(),
+        Some((5, 4))
+    );
+    for (x, y) in (0..30).flat_map(|x| (0..16).map(move |y| (x, y))) {
+        let pixel = pixel_at(&packed, (f64::from(x) + 0.5) / 30.0, (f64::from(y) + 0.5) / 16.0, FULL_LIGHT);
+        assert_eq!(pixel, colour_of(&image, (x + 117) % 128, y + 40));
+    }
+}
+
+#[test]
+fn a_file_just_too_large_for_a_pico_loses_mips_but_no_resolution() {
+    let packed = Packed::new(tiles((0..6).map(|index| material(noise(512, 512, 201 + 2 * index))).collect()));
+    assert!(packed.file().bytes().len() <= 1792 << 10);
+    assert!(
+        matches!(&packed.warnings[..], [warning] if warning.contains("5 of 6 textures have fewer mips")),
+        "{:?}",
+        packed.warnings
+    );
+    assert!(packed.all::<Texture>().iter().all(|texture| texture.mips[0].shift == 32 - 18));
+}

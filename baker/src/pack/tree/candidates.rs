@@ -28,11 +28,9 @@ pub fn candidates(pieces: &[Piece]) -> Vec<Plane> {
     planes.list
 }
 
-/// The plane of a piece that can hide another. Splitting by it
-/// helps whenever there is no fixed order.
-pub fn last_resort(pieces: &[Piece]) -> Option<Plane> {
-    let hider = pieces.iter().find(|piece| pieces.iter().any(|other| piece.can_hide(other)));
-    hider.or(pieces.first()).map(|piece| piece.plane)
+/// A piece that can hide another, or else any. Splitting by its plane helps when nothing else does.
+pub fn last_resort(pieces: &[Piece]) -> usize {
+    pieces.iter().position(|piece| pieces.iter().any(|other| piece.can_hide(other))).unwrap_or_default()
 }
 
 #[derive(Default)]

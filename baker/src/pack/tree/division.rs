@@ -54,8 +54,7 @@ impl Division {
     pub fn best(pieces: &[Piece], hiding: &Hiding, must_halve: bool) -> Option<Self> {
         let mut whole = Tally::EMPTY;
         pieces.iter().for_each(|piece| whole.add(piece, &piece.bounds));
-        let judge = |plane: Plane| {
-            let mut division = Self::by(plane, pieces);
+        let judge = |mut division: Self| {
             if pieces.len() <= FEW {
                 division.spare(hiding);
             }
@@ -63,8 +62,17 @@ impl Division {
             division.cost = if must_halve { larger as f64 } else { division.estimate(pieces, &whole) };
             (larger < pieces.len()).then_some(division)
         };
-        let best = candidates(pieces).into_iter().filter_map(judge).min_by(|a, b| a.cost.total_cmp(&b.cost));
-        let mut best = best.or_else(|| judge(last_resort(pieces)?))?;
+        let best = candidates(pieces)
+            .into_iter()
+            .filter_map(|plane| judge(Self::by(plane, pieces)))
+            .min_by(|a, b| a.cost.total_cmp(&b.cost));
+        let mut best = best.or_else(|| {
+            let piece = last_resort(pieces);
+            let mut division = Self::by(pieces[piece].plane, pieces);
+            // Even a piece that is slightly bent leaves the set here.
+            division.places[piece] = Place::On;
+            judge(division)
+        })?;
         if (FEW + 1..=MAX_SPARING).contains(&pieces.len()) {
             best.spare(hiding);
         }
