@@ -6,11 +6,11 @@
 
 use postern_core::format::OUTDOORS;
 
-use super::boxes::BoxTree;
 use super::light_map::MAX_PIECE_SIZE;
 use super::piece::{Origin, Piece};
 use super::recut::simplify;
 use super::tree::{self, Built, Detail, Node};
+use crate::bvh::Bvh;
 use crate::polygon::{Aabb, Plane, Side};
 use crate::scene::Material;
 use crate::terrain::{Ranges, Terrain, Wedge};
@@ -22,7 +22,7 @@ const FREED_PER_CUT: usize = 2;
 
 pub fn build<'a>(terrain: &'a Terrain, cell: usize, brushwork: Vec<Piece<'a>>, materials: &'a [Material]) -> Built<'a> {
     let brushwork = simplify(brushwork);
-    let built_on = BoxTree::new(brushwork.iter().map(|piece| piece.bounds));
+    let built_on = Bvh::new(brushwork.iter().map(|piece| piece.bounds));
     let (landscape, mut fixed) = (Landscape { terrain, cell, materials, built_on }, Vec::new());
     let (roots, plane) = terrain.roots();
     let [front, back] = divide(brushwork, &plane);
@@ -43,7 +43,7 @@ struct Landscape<'a> {
     terrain: &'a Terrain,
     cell: usize,
     materials: &'a [Material],
-    built_on: BoxTree,
+    built_on: Bvh,
 }
 
 impl<'a> Landscape<'a> {

@@ -4,7 +4,6 @@
 //! grid, given a `mapping` and a `light_map`, and written as a `forest` of draw trees.
 
 mod axes;
-mod boxes;
 mod cells;
 mod faces;
 mod forest;
@@ -34,12 +33,9 @@ use self::texture::Placed;
 use crate::light::Lighter;
 use crate::mesh::{self, ModelSource};
 use crate::options::Context;
-use crate::scene::{Face, LevelSource, Material, Scene};
+use crate::scene::{Face, LevelSource, Material, Scene, WORLD_REACH};
 use crate::writer::{self, Writer};
 use crate::{Error, Result, collision};
-
-/// How far the world reaches from the origin on each axis, in metres.
-const REACH: f64 = 1024.0;
 
 pub fn pack(mut scene: Scene, context: &Context) -> Result<Vec<u8>> {
     check(&scene, context)?;
@@ -87,8 +83,8 @@ fn check(scene: &Scene, context: &Context) -> Result<()> {
     }
     let Some(level) = &scene.level else { return Ok(()) };
     let mut corners = all_faces(level).flat_map(|face| &face.polygon.0);
-    if let Some(corner) = corners.find(|corner| !corner.is_finite() || corner.abs().max_element() > REACH) {
-        let cause = format!("a face reaches {corner:.1} m, and the world ends {REACH} m from the origin");
+    if let Some(corner) = corners.find(|corner| !corner.is_finite() || corner.abs().max_element() > WORLD_REACH) {
+        let cause = format!("a face reaches {corner:.1} m, and the world ends {WORLD_REACH} m from the origin");
         return Err(Error::in_file(context.source, cause));
     }
     limit::check(level.cells.len(), NONE.into(), "cells", context)

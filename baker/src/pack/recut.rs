@@ -4,9 +4,9 @@
 
 use glam::DVec3;
 
-use super::boxes::BoxTree;
 use super::merge::{are_alike, joined, merge};
 use super::piece::{OVERHANG, Piece, edge_planes};
+use crate::bvh::Bvh;
 use crate::polygon::Side;
 
 /// Each piece changes at most once in a round, and later rounds find little.
@@ -23,7 +23,7 @@ pub fn seam_cost(from: DVec3, to: DVec3) -> f64 {
 pub fn simplify(pieces: Vec<Piece>) -> Vec<Piece> {
     let mut pieces = merge(pieces);
     for _ in 0..ROUNDS {
-        let tree = BoxTree::new(pieces.iter().map(|piece| piece.bounds));
+        let tree = Bvh::new(pieces.iter().map(|piece| piece.bounds));
         let alike = |(index, piece): (usize, &Piece)| -> Vec<usize> {
             let near = tree.touching(&piece.bounds.grown(OVERHANG)).into_iter();
             near.filter(|&other| other != index && are_alike(piece, &pieces[other])).take(MAX_NEIGHBOURS).collect()

@@ -8,9 +8,9 @@ use postern_core::format::{MAX_CORNERS, Vertex};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::boxes::BoxTree;
 use super::piece::{Origin, Piece};
 use super::weld::{Welder, ring_edges};
+use crate::bvh::Bvh;
 use crate::polygon::{Aabb, Polygon};
 
 /// A corner this near to an edge is on it.
@@ -67,12 +67,12 @@ pub fn stitch(pieces: &[Piece]) -> Vec<Ring> {
 
 struct Corners {
     points: Vec<DVec3>,
-    tree: BoxTree,
+    tree: Bvh,
 }
 
 impl Corners {
     fn new(points: Vec<DVec3>) -> Self {
-        Self { tree: BoxTree::new(points.iter().map(|&point| Aabb::around([point]))), points }
+        Self { tree: Bvh::new(points.iter().map(|&point| Aabb::around([point]))), points }
     }
 
     /// Those within `tolerance` of an edge and between its ends, in order.

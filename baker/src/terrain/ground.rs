@@ -7,16 +7,12 @@ use image::{DynamicImage, ImageReader};
 
 use super::wedge::Field;
 use crate::options::Context;
-use crate::scene::{Entity, Look, Material, Paint};
+use crate::scene::{Entity, Look, Material, Paint, UNITS_PER_METRE, WORLD_REACH};
 use crate::{Error, Result};
 
-/// Map units in a metre.
-const UNITS: f64 = 32.0;
 /// The most samples along a side of a height map, and the most pixels along a side of a paint image.
 const MAX_SAMPLES: u32 = 257;
 const MAX_PAINT_PIXELS: u32 = 4096;
-/// How far the world reaches from the origin on each axis, in metres.
-const REACH: f64 = 1024.0;
 /// The keys for the texture of bare ground, and of each colour of paint.
 const TEXTURE_KEYS: [&str; 4] = ["texture", "texture_red", "texture_green", "texture_blue"];
 
@@ -49,13 +45,16 @@ impl Ground {
         if squares.min_element() < 1 {
             return Err(keys.fault("needs a heightmap of at least 2x2 pixels"));
         }
-        let (spacing, height) =
-            (keys.number("spacing", 64.0, 1.0)? / UNITS, keys.number("height", 256.0, 0.0)? / UNITS);
+        let (spacing, height) = (
+            keys.number("spacing", 64.0, 1.0)? / UNITS_PER_METRE,
+            keys.number("height", 256.0, 0.0)? / UNITS_PER_METRE,
+        );
         let far_corner = entity.origin + (squares.as_dvec2() * spacing).extend(height);
-        if entity.origin.abs().max(far_corner.abs()).max_element() > REACH {
-            return Err(
-                keys.fault(format!("reaches past the end of the world, {} units from the origin", REACH * UNITS))
-            );
+        if entity.origin.abs().max(far_corner.abs()).max_element() > WORLD_REACH {
+            return Err(keys.fault(format!(
+                "reaches past the end of the world, {} units from the origin",
+                WORLD_REACH * UNITS_PER_METRE
+            )));
         }
         let side = (squares.max_element() as u32).next_power_of_two() as i32;
         let heights = Field::new(side, |sample| {
@@ -72,7 +71,7 @@ impl Ground {
             let [rgb @ .., alpha] = paint[(pixel.x as u32, pixel.y as u32)].0;
             (0..3).rev().filter(|&at| rgb[at].min(alpha) >= 128).max_by_key(|&at| rgb[at]).map_or(0, |at| at + 1)
         };
-        let (channels, texel) = (Field::new(side, channel), keys.number("texture_scale", 1.0, 0.01)? / UNITS);
+        let (channels, texel) = (Field::new(side, channel), keys.number("texture_scale", 1.0, 0.01)? / UNITS_PER_METRE);
         let mut used: Vec<_> = channels.values().copied().collect();
         used.sort_unstable();
         used.dedup();

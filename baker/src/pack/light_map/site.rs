@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use crate::pack::boxes::BoxTree;
+use crate::bvh::Bvh;
 use crate::pack::cells::locate;
 use crate::pack::piece::{Origin, Piece, edge_planes};
 use crate::polygon::{Aabb, Plane, Polygon};
@@ -35,12 +35,12 @@ impl Site {
 pub struct Sites<'a> {
     pieces: &'a [Piece<'a>],
     level: &'a LevelSource,
-    tree: BoxTree,
+    tree: Bvh,
 }
 
 impl<'a> Sites<'a> {
     pub fn new(pieces: &'a [Piece<'a>], level: &'a LevelSource) -> Self {
-        Self { pieces, level, tree: BoxTree::new(pieces.iter().map(|piece| piece.bounds)) }
+        Self { pieces, level, tree: Bvh::new(pieces.iter().map(|piece| piece.bounds)) }
     }
 
     /// The sites for points on the plane of a piece.
