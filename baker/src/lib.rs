@@ -10,6 +10,7 @@ mod map;
 mod mesh;
 mod options;
 mod pack;
+mod planar;
 mod polygon;
 mod scene;
 mod terrain;

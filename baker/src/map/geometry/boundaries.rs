@@ -4,9 +4,9 @@ use super::brush::{Brush, BrushFace};
 use super::bsp::Wall;
 use super::csg::Brushes;
 use super::leaves::{Border, section};
-use super::merge::rectangle_around;
 use super::planes::{self, PlanePool};
 use crate::bvh::Bvh;
+use crate::planar::rectangle_around;
 use crate::polygon::{Aabb, ON_PLANE, Plane, Side};
 
 /// How far from a door, in metres, detail can be part of its frame.

@@ -8,9 +8,10 @@ use super::boundaries::{Boundary, Parting, partings};
 use super::bsp::Link;
 use super::csg::Brushes;
 use super::leaves::{Border, Partition};
-use super::merge::{grouped, hull, merge, rectangle_around};
+use super::merge::grouped;
 use super::planes;
 use super::rooms::{Contact, Room, Rooms};
+use crate::planar::{hull, merge, rectangle_around};
 use crate::polygon::{Plane, Polygon};
 use crate::scene::{Cell, CellTree, Face, Look, Portal};
 

@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::csg::Brushes;
-use super::merge::{hull, merge, regroup};
+use super::merge::regroup;
 use super::volume::Volume;
+use crate::planar::{hull, merge};
 use crate::polygon::{Plane, Polygon};
 use crate::scene::{Face, Look};
 

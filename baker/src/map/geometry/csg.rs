@@ -4,9 +4,10 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::brush::{Brush, BrushFace, Filling, HAIR};
-use super::merge::{merge, merge_faces};
+use super::merge::merge_faces;
 use super::volume::Volume;
 use crate::bvh::Bvh;
+use crate::planar::merge;
 use crate::polygon::{Aabb, Polygon};
 use crate::scene::Face;
 
