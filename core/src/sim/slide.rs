@@ -53,15 +53,15 @@ impl Slider<'_, '_, '_> {
             free && depth(centre).is_none()
         };
         let raised = centre.plus([0, 0, depth(centre).unwrap_or_default() + SKIN]);
+        let is_outside = level.cell_at(raised).is_none();
         let nudges = (0..7).flat_map(|size| {
             let ways = (0..27).map(|way| [way / 3 % 3, way / 9, way % 3].map(|digit| [0, 1, -1][digit]));
             ways.skip(1).map(move |way| way.map(|sign| sign * ((Point::METRE / 32) << size)))
         });
         let places = core::iter::once(raised).chain(nudges.map(move |nudge| raised.plus(nudge)));
-        places
-            .clone()
-            .find(|place| level.cell_at(*place).is_some() && fits(place))
-            .or_else(|| places.clone().find(fits))
+        let in_cell = places.clone().find(|place| level.cell_at(*place).is_some() && fits(place));
+        // What starts in the level is never nudged out through a wall.
+        in_cell.or_else(|| places.take_while(|_| is_outside).find(fits))
     }
 
     /// Moves across by a level `velocity`, over anything up to `step` high if that gets it farther.

@@ -152,6 +152,12 @@ fn a_start_that_is_a_little_inside_a_wall_is_moved_out() {
 }
 
 #[test]
+fn a_body_with_no_room_is_not_put_outside_the_level() {
+    let mut walk = Walk::new(Map::new().room([-8, -8, 0], [8, 8, 128]).start([0, 0, 0], 0).level());
+    assert!(!walk.put(Vec3::ZERO, 0.0) && walk.player_cell().is_some());
+}
+
+#[test]
 fn rays_stop_at_walls_but_not_at_clip_brushes() {
     let level = hall().brush(slope(2)).block([16, -256, 0], [32, 256, 256], "clip").level();
     let cast = |to: Vec3| level.cast_ray(&Movers::new(&level), Point::new(0.0, 0.0, 1.0), to.into());

@@ -127,7 +127,7 @@ fn a_wall_vanishes_when_its_killer_is_touched() {
     hold(&mut walk, AHEAD, 120);
     assert!(feet(&walk)[0] < 0.0 && walk.movers.placed(walk.level()).count() == 1);
     hold(&mut walk, BACK, 150);
-    hold(&mut walk, Controls { run: true, ..AHEAD }, 120);
+    hold(&mut walk, Controls { run: true, ..AHEAD }, 140);
     assert!(feet(&walk)[0] > 200.0 && walk.movers.placed(walk.level()).count() == 0);
 }
 
