@@ -75,7 +75,7 @@ pub fn features() -> Vec<Spec> {
         scene("tube/rigid", "rigid.gltf", Task::Draw, Rate::Each(Things::Vertices, None)),
         scene("tube/skinned", "skinned.gltf", Task::Draw, added(Things::Vertices, "tube/rigid")),
         scene("terrain", "terrain.map", Task::Draw, Rate::None),
-        Spec::new("character", Source::BuiltIn(postern_demo::CHARACTER), Task::Draw),
+        Spec::new("player", Source::BuiltIn(postern_demo::CHARACTER), Task::Draw),
         Spec { name: "rooms/tenfold".into(), rate: Rate::ShareOf("rooms/lit".into()), ..grown },
     ]);
     specs.extend(demo().with_variants(Some(Task::TourTicks)));
