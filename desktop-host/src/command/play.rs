@@ -41,7 +41,7 @@ impl<'a> Play<'a> {
 
     pub fn walk(&self) -> Option<&Walk<'a>> {
         match self {
-            Self::Cottage(_) => None,
+            Self::Cottage(cottage) => Some(cottage.walk()),
             Self::Walk(walk) => Some(walk),
             Self::Orbit(_) => None,
         }
@@ -49,7 +49,7 @@ impl<'a> Play<'a> {
 
     pub fn walk_mut(&mut self) -> Option<&mut Walk<'a>> {
         match self {
-            Self::Cottage(_) => None,
+            Self::Cottage(cottage) => Some(cottage.walk_mut()),
             Self::Walk(walk) => Some(walk),
             Self::Orbit(_) => None,
         }
