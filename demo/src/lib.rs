@@ -73,23 +73,17 @@ impl<'a> Cottage<'a> {
         &self.walk
     }
 
-    /// The same, to change. This counts as touching a control.
+    /// The same, to change. First person and free flight hold the tour off, as a control does.
     pub fn walk_mut(&mut self) -> &mut Walk<'a> {
-        self.hand_over();
         &mut self.walk
-    }
-
-    fn hand_over(&mut self) {
-        if !matches!(self.driver, Driver::PlayerOnly) {
-            self.driver = Driver::Player { idle_ticks: 0 };
-        }
     }
 }
 
 impl<'a> Game<'a> for Cottage<'a> {
     fn tick(&mut self, mut controls: Controls) {
-        if controls != Controls::default() {
-            self.hand_over();
+        let is_played = controls != Controls::default() || self.walk.is_first_person() || self.walk.is_flying();
+        if is_played && !matches!(self.driver, Driver::PlayerOnly) {
+            self.driver = Driver::Player { idle_ticks: 0 };
         } else if let Driver::Player { idle_ticks } = &mut self.driver {
             *idle_ticks += 1;
             if *idle_ticks == IDLE_TICKS {

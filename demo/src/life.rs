@@ -11,7 +11,7 @@ const GREETING_RANGE: i32 = 9 * METRE;
 /// The flame flickers for an eye this near on every axis.
 const FLAME_RANGE: i32 = 7 * METRE;
 const FLAME_RADIUS: f32 = 1.9;
-const PUFFS: u32 = 12;
+const PUFFS: u32 = 6;
 /// How long a puff of smoke lasts. Like `SAIL_TICKS`, it divides a lap of the tour.
 const PUFF_TICKS: u32 = 240;
 /// How long the sails take to turn once.
@@ -105,7 +105,7 @@ impl<'a> Life<'a> {
         let wander = |phase: u32| (zigzag(phase + age) - 64) * life * 3;
         let drift = [life * life * 3 + wander(puff * 97), wander(puff * 151), life * (METRE / 80)];
         let grey = 184 + (life / 4) as u8;
-        let size = (48 + life).min(2 * (256 - life)) as f32 / 240.0;
+        let size = (48 + life).min(2 * (256 - life)) as f32 / 220.0;
         frame.particle(self.chimney.plus(drift), size, rgb565([grey + 6, grey, grey - 4]));
     }
 }

@@ -73,8 +73,6 @@ impl<'a> Tour<'a> {
     /// Puts the player at the start, and begins a lap.
     pub fn from_start(walk: &mut Walk<'a>) -> Self {
         let info = walk.level().info();
-        walk.set_flying(false);
-        walk.set_first_person(false);
         let tour = Self::lap(walk);
         if let Some(leg) = &tour.leg {
             walk.camera.set_pitch(leg.pitch);
