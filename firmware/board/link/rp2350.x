@@ -9,14 +9,13 @@ SECTIONS {
 } INSERT AFTER .vector_table;
 _stext = ALIGN(ADDR(.start_block) + SIZEOF(.start_block), 8);
 
-/* Start-up copies this to RAM with .data. */
+/* Start-up copies this to RAM with .data: all that builds and draws a frame, but not what ticks the game. */
 SECTIONS {
   .hot : ALIGN(4) {
-    *(.text.*postern_board*4work* .text.*postern_board*8schedule* .text.DMA_IRQ_0 .text._critical_section_*)
-    *(.text.*postern*4draw* .text.*postern*5build* .text.*postern*..build..* .text.*postern*6record*)
-    *(.text.*postern_core*7frustum* .text.*postern_core*4clip* .text.*postern_core*5fixed* .text.*postern_core*5model*)
-    *(.text.*compiler_builtins* .text.__aeabi_*)
-    *(.rodata.*postern_core*5fixed*)
+    *(.text.DMA_IRQ_0 .text.*postern_board*4work*send_next* .text.*postern_board*4work*Stage* .text._critical_section_*)
+    *(.text.*postern*4draw* .text.*postern*5build* .text.*postern..build..* .text.*postern*6record*)
+    *(.text.*postern_core*7frustum* .text.*postern_core*4clip* .text.*postern_core*5model*4pose*)
+    *(.text.*postern_core*5fixed* .rodata.*postern_core*5fixed* .text.__aeabi_mem* .text.*compiler_builtins*mem*)
     . = ALIGN(4);
   } > RAM AT > FLASH
 } INSERT AFTER .data;

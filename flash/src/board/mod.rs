@@ -82,7 +82,7 @@ impl Chip {
     /// Bytes of stack for a game's methods, on either core.
     pub const fn stack(self) -> u32 {
         match self {
-            Self::Rp2040 => 10 << 10,
+            Self::Rp2040 => 12 << 10,
             Self::Rp2350 => 16 << 10,
         }
     }

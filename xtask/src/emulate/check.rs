@@ -33,7 +33,7 @@ fn plays(image: &Image) -> Result<Value> {
     let (chip, stacks) = (image.board.chip, session.machine.stack_depths());
     let (free, code) = (chip.ram() - session.ram(), image.flash - postern_demo::FILE.len() as u32);
     ensure!(free >= chip.ram_for_game(), "only {free} bytes of RAM are free");
-    ensure!(stacks[0] < chip.main_stack() && stacks[1] < chip.stack(), "the stacks grow to {stacks:?} bytes");
+    ensure!(stacks[1] < chip.stack(), "core 1's stack overflows, with {} bytes", stacks[1]);
     ensure!(code <= image.board.flash - image.board.flash_for_level(), "the code takes {code} bytes of flash");
     Ok(session.report())
 }

@@ -41,23 +41,26 @@ struct Slot<G> {
     list: Option<FrameList<'static, 'static>>,
 }
 
-struct Stage<G> {
+pub struct Stage<G> {
     director: Scheduled<Director<G>>,
     slots: [Scheduled<Slot<G>>; SLOTS],
 }
 
-pub fn run<G: Game<'static> + Clone + Send + Sync + 'static>(game: G, second_core: SecondCore) -> ! {
-    let slots =
-        core::array::from_fn(|_| Scheduled::new(Slot { game: game.clone(), label: Label::default(), list: None }));
-    let stage = Stage { director: Scheduled::new(Director::new(game)), slots };
-    // SAFETY: this function never returns or unwinds, so `stage` lives for ever.
-    let stage: &'static Stage<G> = unsafe { &*core::ptr::from_ref(&stage) };
+pub fn run<G: Game<'static> + Clone + Send + Sync + 'static>(stage: &Stage<G>, second_core: SecondCore) -> ! {
+    // SAFETY: this function never returns or unwinds, so the borrow lasts for ever.
+    let stage: &'static Stage<G> = unsafe { &*core::ptr::from_ref(stage) };
     report(|schedule| schedule.start(clock::now()));
     second_core.start(|| stage.work(1));
     stage.work(0)
 }
 
 impl<G: Game<'static> + Clone> Stage<G> {
+    #[inline(always)]
+    pub fn new(game: &G) -> Self {
+        let slot = || Scheduled::new(Slot { game: game.clone(), label: Label::default(), list: None });
+        Self { director: Scheduled::new(Director::new(game.clone())), slots: [slot(), slot()] }
+    }
+
     #[inline(never)]
     fn work(&self, core: usize) -> ! {
         loop {
