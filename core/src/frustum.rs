@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::clip::ClipPoint;
+use crate::fixed::Reciprocal;
 use crate::format::Bounds;
 use crate::{Point, Viewpoint, fixed};
 
@@ -29,6 +30,27 @@ impl Region {
         }
         let step = |place: i32, margin: i32| (((place >> 20) + margin + 256) >> 1).clamp(0, 255) as u8;
         Self { min: [step(min[0], -1), step(min[1], -1)], max: [step(max[0], 1), step(max[1], 1)] }
+    }
+
+    /// Holds a box in clip space that reaches this far from its centre.
+    #[inline]
+    pub fn of_box(ClipPoint([x, y, w]): ClipPoint, reach: [i32; 3]) -> Self {
+        let (near, far) = (w.saturating_sub(reach[2]), w.saturating_add(reach[2]));
+        if near < 1024 || far > 1 << 29 || far < near {
+            return Self::ALL;
+        }
+        let [near, far] = [near, far].map(|w| (w, Reciprocal::of(w as u32)));
+        // An edge that is beyond the middle of the view looks farthest out at the near end, and otherwise at the far.
+        let outermost = |edge: i32| {
+            let (w, inverse) = if edge > 0 { near } else { far };
+            (fixed::mul_q17(edge.clamp(-w, w) << (inverse.zeros - 2), inverse.mantissa) >> 20) + 1
+        };
+        let step = |place: i32| ((place + 256) >> 1).clamp(0, 255) as u8;
+        let ends = |at: i32, reach: i32| {
+            [step(-1 - outermost(reach.saturating_sub(at))), step(outermost(reach.saturating_add(at)))]
+        };
+        let ([left, right], [top, bottom]) = (ends(x, reach[0]), ends(y, reach[1]));
+        Self { min: [left, top], max: [right, bottom] }
     }
 
     /// The part in both.
@@ -145,23 +167,27 @@ impl Frustum {
         Some(sides)
     }
 
+    /// Leaves boxes out of view unless they reach `rows`.
+    pub fn narrow_to(&mut self, rows: Region) {
+        let side = |step: i32, sign: i32| {
+            let slope =
+                |axis: usize| (i32::from(self.rows[1][axis]) << 7) - (step - 128) * i32::from(self.rows[2][axis]);
+            core::array::from_fn(|axis| ((sign * slope(axis) + 1024) >> 11) as i16)
+        };
+        [self.sides[2], self.sides[3]] = [side(i32::from(rows.min[1]) - 1, 1), side(i32::from(rows.max[1]) + 2, -1)];
+    }
+
     /// The part of the view that a box can cover, and its least `w`.
     pub fn extent_of(&self, bounds: &Bounds) -> (Region, i32) {
-        let least = |axis: usize| i32::from(bounds.min[axis]) << 12;
-        let mut corners = [self.to_clip(Point([least(0), least(1), least(2)])).0; 8];
-        for axis in 0..3 {
-            let size = i32::from(bounds.max[axis]) - i32::from(bounds.min[axis]);
-            let along = |row: usize| (i32::from(self.rows[row][axis]) * size) >> 3;
-            let edge = Point([along(0), along(1), along(2)]);
-            for corner in 0..1 << axis {
-                corners[corner + (1 << axis)] = edge.plus(corners[corner]).0;
-            }
-        }
-        let nearest = corners.iter().fold(i32::MAX, |nearest, corner| nearest.min(corner[2]));
-        if nearest < 1024 {
-            return (Region::ALL, nearest);
-        }
-        (Region::around(corners.iter().map(|&[x, y, w]| ClipPoint([x.clamp(-w, w), y.clamp(-w, w), w]))), nearest)
+        let ends = |axis: usize| (i32::from(bounds.min[axis]), i32::from(bounds.max[axis]));
+        let (middle, size) =
+            (|axis: usize| (ends(axis).0 + ends(axis).1) << 11, |axis: usize| ends(axis).1 - ends(axis).0);
+        let centre = self.to_clip(Point([middle(0), middle(1), middle(2)]));
+        let reach = |row: usize| {
+            let along = |axis: usize| (i32::from(self.rows[row][axis]) * size(axis)).abs() >> 4;
+            along(0) + along(1) + along(2) + 4
+        };
+        (Region::of_box(centre, [reach(0), reach(1), reach(2)]), centre.0[2].saturating_sub(reach(2)))
     }
 }
 

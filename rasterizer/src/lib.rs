@@ -10,6 +10,7 @@ mod game;
 mod hint;
 mod list;
 mod objects;
+mod plan;
 mod probe;
 mod record;
 mod renderer;

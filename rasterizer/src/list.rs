@@ -85,6 +85,11 @@ impl<'s, 'a> FrameList<'s, 'a> {
         self.picture.area.top as u16..self.picture.area.bottom as u16
     }
 
+    /// The words that its records take, without those lent to the stencil.
+    pub(crate) fn record_words(&self) -> u32 {
+        (self.picture.records.len() + 2 * self.picture.order.len()) as u32
+    }
+
     /// What went into it.
     pub fn stats(&self) -> Stats {
         self.stats

@@ -316,7 +316,8 @@ pub struct Batch {
     pub uv_shift: u8,
     /// The cluster's flags.
     pub flags: u8,
-    pub unused: u16,
+    /// 1 if a painter keeps its triangles together, as for a sprite.
+    pub sorts_as_one: u16,
 }
 
 /// A vertex of a batch.

@@ -1,5 +1,6 @@
 //! The storage for drawing, and the loop over lists and bands.
 
+use crate::plan::Plan;
 use crate::{Band, Frame, FrameList, Settings, Stats};
 
 /// Draws whole pictures, one band at a time.
@@ -11,6 +12,7 @@ pub struct Renderer<const WORDS: usize = { FrameList::WORDS }, const PIXELS: usi
     list: [u32; WORDS],
     colour: [u16; PIXELS],
     depth: [u16; DEPTH],
+    plan: Plan,
 }
 
 impl Renderer {
@@ -30,7 +32,7 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
     /// A renderer with the capacities of its type.
     pub const fn with_capacities() -> Self {
         const { assert!(DEPTH == 0 || DEPTH == PIXELS, "a band has depth for every pixel or for none") };
-        Self { list: [0; WORDS], colour: [0; PIXELS], depth: [0; DEPTH] }
+        Self { list: [0; WORDS], colour: [0; PIXELS], depth: [0; DEPTH], plan: Plan::new() }
     }
 
     /// Draws what `draw` describes, and hands each finished band to `show`, from the top down.
@@ -43,7 +45,13 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
         let settings = Settings { painter: settings.painter || DEPTH == 0, ..*settings };
         let (mut stats, mut top) = (Stats::default(), 0);
         while top < settings.height {
-            let list = FrameList::build(&mut self.list, &settings, top..settings.height, &draw);
+            let list = FrameList::build(
+                &mut self.list,
+                &settings,
+                self.plan.rows(top, settings.height, WORDS - WORDS / 4),
+                &draw,
+            );
+            self.plan.note(list.rows(), settings.height, list.record_words());
             stats.add(&list.stats());
             while top < list.rows().end {
                 let mut band = Band::new(&settings, top..list.rows().end, &mut self.colour).with_depth(&mut self.depth);

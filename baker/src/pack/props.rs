@@ -8,7 +8,7 @@ use super::light_map::light_level;
 use crate::light::Lighter;
 use crate::mesh::ModelSource;
 use crate::polygon::Aabb;
-use crate::scene::LevelSource;
+use crate::scene::{CellTree, LevelSource};
 use crate::writer::{self, Writer};
 
 pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, writer: &mut Writer) {
@@ -36,7 +36,21 @@ pub fn write(level: &LevelSource, models: &[ModelSource], lighter: &Lighter, wri
             cell: cell as u16,
             model: prop.model as u16,
             light: light_level(lighter.sample_prop(clear, level.cells.get(cell).map_or(OUTDOORS, |cell| cell.layer))),
-            reserved: [0; 3],
+            is_confined: is_confined(&level.cell_tree, &bounds, cell).into(),
+            reserved: 0,
         });
+    }
+}
+
+/// Whether `bounds` touches no cell of `tree` but `home`.
+fn is_confined(tree: &CellTree, bounds: &Aabb, home: usize) -> bool {
+    match tree {
+        CellTree::NoCell => true,
+        CellTree::Cell(cell) => *cell == home,
+        CellTree::Split(plane, children) => {
+            let (distance, reach) = (plane.distance(bounds.centre()), plane.normal.abs().dot(bounds.size()) / 2.0);
+            (distance < -reach || is_confined(&children[0], bounds, home))
+                && (distance > reach || is_confined(&children[1], bounds, home))
+        }
     }
 }

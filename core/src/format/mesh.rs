@@ -102,6 +102,8 @@ pub struct Prop {
     pub model: u16,
     /// The light where it stands.
     pub light: u8,
+    /// 1 if no part of it is in another cell.
+    pub is_confined: u8,
     /// Zero.
-    pub reserved: [u8; 3],
+    pub reserved: u16,
 }

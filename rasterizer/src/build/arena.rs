@@ -20,6 +20,8 @@ pub struct ArenaState {
     pub used: usize,
     /// No solid record lies past this.
     pub solids_end: usize,
+    /// Nor any opening past this.
+    pub openings_end: usize,
     /// Words kept back for the drawing order.
     reserved: usize,
     pub polygons: u32,
@@ -32,7 +34,16 @@ impl<'s> Arena<'s> {
     pub fn new(words: &'s mut [u32], area: Rect, painter: bool) -> Self {
         Self {
             words,
-            state: ArenaState { area, used: 0, solids_end: 0, reserved: 0, polygons: 0, dropped: 0, painter },
+            state: ArenaState {
+                area,
+                used: 0,
+                solids_end: 0,
+                openings_end: 0,
+                reserved: 0,
+                polygons: 0,
+                dropped: 0,
+                painter,
+            },
         }
     }
 
@@ -62,8 +73,10 @@ impl<'s> Arena<'s> {
             (top, last, length as u16, rect.left as u16, rect.right as u16);
         put(&mut &mut self.words[state.used..], &[head]);
         state.used += length;
-        if head.kind() == Kind::Solid {
-            state.solids_end = state.used;
+        match head.kind() {
+            Kind::Solid => state.solids_end = state.used,
+            Kind::Opening => state.openings_end = state.used,
+            _ => {}
         }
         state.reserved += state.order_words(head.kind(), polygons);
         state.polygons += polygons as u32;
@@ -88,6 +101,7 @@ impl<'s> Arena<'s> {
         self.state = ArenaState {
             used: 0,
             solids_end: 0,
+            openings_end: 0,
             reserved: 0,
             polygons: 0,
             area: Rect { bottom: area.top + rows as i32, ..area },

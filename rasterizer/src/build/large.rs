@@ -96,7 +96,7 @@ impl Builder<'_, '_> {
         if self.stage.settings.mips {
             surface.mip_bias = self.mip_bias(&surface, &corners, &values);
         }
-        let w = corners.iter().map(|corner| corner.point.0[2] / 3).sum();
+        let w = mesh.sorting_w.unwrap_or_else(|| corners.iter().map(|corner| (corner.point.0[2] >> 8) * 85).sum());
         Phase::of(texture).apply(&mut rules, &self.stage, number, self.stage.depth_at(&self.frustum, w));
         self.add_polygon(
             &polygon,

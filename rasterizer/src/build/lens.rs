@@ -19,26 +19,15 @@ pub struct Lens<'l> {
 
 impl Lens<'_> {
     /// The pixels that a sphere around a clip point can cover, and whether it is clear of the eye and of the sides.
-    pub fn extent_of(&self, ClipPoint([x, y, w]): ClipPoint, radius: i32) -> (Rect, bool) {
+    pub fn extent_of(&self, middle: ClipPoint, radius: i32) -> (Rect, bool) {
         // The margin is for the rounding of the model's transform.
         let radius = radius + (radius >> 6) + 16;
         let scaled = |factor: u16| fixed::mul_q17(radius << 1, factor);
-        let (reach, deep) =
-            ([scaled(self.frustum.stretch[0]), scaled(self.frustum.stretch[1])], scaled(self.frustum.depth_factor));
-        if w.saturating_sub(deep) < self.stage.nearest_w(self.frustum).max(64) || w > 1 << 29 {
-            return (self.screen.pixels_of(Region::ALL), false);
-        }
-        let corner = |side: i32, w: i32| {
-            ClipPoint([
-                x.saturating_add(side * reach[0]).clamp(-w, w),
-                y.saturating_add(side * reach[1]).clamp(-w, w),
-                w,
-            ])
-        };
-        let region = Region::around(
-            [corner(-1, w - deep), corner(-1, w + deep), corner(1, w - deep), corner(1, w + deep)].into_iter(),
-        );
-        (self.screen.pixels_of(region), region.min[0].min(region.min[1]) > 0 && region.max[0].max(region.max[1]) < 255)
+        let reach =
+            [scaled(self.frustum.stretch[0]), scaled(self.frustum.stretch[1]), scaled(self.frustum.depth_factor)];
+        let region = Region::of_box(middle, reach);
+        let is_inside = region.min[0].min(region.min[1]) > 0 && region.max[0].max(region.max[1]) < 255;
+        (self.screen.pixels_of(region), is_inside && middle.0[2] - reach[2] >= self.stage.nearest_w(self.frustum))
     }
 
     /// Gives one bit for each vertex that is too near, or too far off the screen, for a small triangle. With

@@ -34,6 +34,8 @@ pub struct Mesh<'m, 'a> {
     light: i32,
     /// Whether the side towards the light is brighter.
     is_sunlit: bool,
+    /// For an upright sprite, the `w` that a painter sorts it by.
+    pub sorting_w: Option<i32>,
     /// Whether vertices' own greys and colours show.
     pub is_shaded: bool,
 }
@@ -90,6 +92,11 @@ impl<'a> Builder<'_, 'a> {
                 && instance.light.is_none()
                 && model.info().facing == ModelInfo::FIXED,
             is_shaded,
+            // Such sprites are parallel, so at any one height their depths are in the right order. This is a body's.
+            sorting_w: (self.stage.settings.painter && model.info().facing == ModelInfo::UPRIGHT).then(|| {
+                let [x, y, _] = placement.centre.0;
+                self.frustum.to_clip(Point([x, y, self.frustum.eye.0[2] - Point::METRE])).0[2]
+            }),
         };
         if model.clusters().iter().any(|cluster| cluster.flags & Cluster::POSED != 0) {
             self.posed_clusters(model, instance, mesh);
@@ -162,7 +169,12 @@ impl<'a> Builder<'_, 'a> {
         let mut rules = mesh.rules;
         let number = if let Subject::Object(number) = mesh.subject { number.saturating_add(1) } else { 0 };
         let depth = self.stage.depth_at(&self.frustum, middle.0[2]);
-        Phase::of(texture).apply(&mut rules, &self.stage, number, depth);
+        Phase::of(texture).apply(
+            &mut rules,
+            &self.stage,
+            number,
+            mesh.sorting_w.map_or(depth, |w| self.stage.depth_at(&self.frustum, w)),
+        );
         let frame = frame_of(cluster.texture, texture, self.stage.ticks);
         self.stats.animated |= is_animated(texture);
         let rows = |(top, last): (u8, u8), listed: &Listed| (top.min(listed.top), last.max(listed.last));
@@ -182,7 +194,7 @@ impl<'a> Builder<'_, 'a> {
                     triangle_count,
                     uv_shift,
                     flags,
-                    unused: 0,
+                    sorts_as_one: mesh.sorting_w.is_some().into(),
                 }],
             );
             put(&mut front, &vertices[..sources.len()]);

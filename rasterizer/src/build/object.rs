@@ -2,11 +2,12 @@
 
 use postern_core::Point;
 use postern_core::cell::CellId;
-use postern_core::format::{Bounds, Texture};
-use postern_core::frustum::Frustum;
+use postern_core::format::{Bounds, Portal, Texture};
+use postern_core::frustum::{ALL_SIDES, Frustum};
 
 use super::Builder;
 use crate::record::{self, BatchParts, Head, Kind, Rules, Surface, take};
+use crate::screen::Rect;
 use crate::stage::Stage;
 use crate::{DrawState, Subject};
 
@@ -59,7 +60,7 @@ pub fn order_of(painter: bool, offset: usize, head: &Head, mut rest: &[u32], tri
     }
     let order = take::<Rules>(&mut rest).map_or(0, |rules| rules.order);
     let of_triangle = |index: usize| {
-        let parts = BatchParts::read(rest)?;
+        let parts = BatchParts::read(rest).filter(|parts| parts.batch.sorts_as_one == 0)?;
         let depths = parts
             .triangles
             .get(index)?
@@ -80,64 +81,65 @@ impl Builder<'_, '_> {
 
     /// The rules for a game's object within `radius` Q16 metres of `centre`; `None` if it cannot show.
     pub(super) fn admit(&self, centre: Point, radius: i32, state: &DrawState) -> Option<Rules> {
-        let bounds = Bounds::around(centre, radius);
-        self.frustum.sides_crossed(&bounds, postern_core::frustum::ALL_SIDES)?;
+        let (bounds, rules) = (Bounds::around(centre, radius), Rules::new(state));
+        self.frustum.sides_crossed(&bounds, ALL_SIDES)?;
         // What tests no depth shows through walls, so it shows from any cell.
-        let Some((level, _)) = self.level.as_ref().filter(|_| state.depth_test) else { return Some(Rules::new(state)) };
-        let rules = match level.cell_at(centre) {
-            Some(home) => self.presence(centre, radius, Some((home, state)))?,
-            None => self.presence(centre, radius, None).map(|_| Rules::new(state))?,
-        };
-        (!self.is_hidden(&self.frustum, &bounds)).then_some(rules)
+        let Some((level, _)) = self.level.as_ref().filter(|_| state.depth_test) else { return Some(rules) };
+        let sight = self.sight_of(&self.frustum, &bounds)?;
+        self.confine(rules, level.cell_at(centre), (centre, radius), sight)
     }
 
-    /// The rules for a sphere, if any cell that it touches is visible. One with a `home` cell shows in that cell's
+    /// `rules` for a sphere, if any cell that it touches is visible. One with a `home` cell shows in that cell's
     /// layer, and in those whose openings it reaches.
-    pub(super) fn presence(&self, centre: Point, radius: i32, home: Option<(CellId, &DrawState)>) -> Option<Rules> {
+    #[inline(never)]
+    pub(super) fn confine(
+        &self,
+        mut rules: Rules,
+        home: Option<CellId>,
+        (centre, radius): (Point, i32),
+        sight: Sight,
+    ) -> Option<Rules> {
         let (level, _) = self.level.as_ref()?;
-        let home_layer = home.and_then(|(cell, _)| level.layer_of(cell));
-        let (mut is_visible, mut is_in_other_layers) = (self.visible.cell_count().is_none(), false);
+        let is_visible = |cell: CellId| self.visible.region_of([cell.0; 2]).is_some();
+        let home_layer = home.and_then(|cell| level.layer_of(cell));
+        let is_in_one_layer = sight == Sight::Direct && home_layer == Some(self.stage.root_layer);
+        if is_in_one_layer && home.is_some_and(is_visible) {
+            return Some(rules);
+        }
+        let (mut shows, mut layers, mut count, mut has_others) =
+            (self.visible.cell_count().is_none(), [home_layer.unwrap_or(0); 4], 1, false);
+        let mut last = home;
         level.cells_near(centre, radius, |cell| {
-            is_visible = is_visible || self.visible.region_of([cell.0; 2]).is_some();
-            is_in_other_layers |= level.layer_of(cell) != home_layer;
+            shows = shows || is_visible(cell);
+            let Some(layer) =
+                level.layer_of(cell).filter(|layer| !layers.contains(layer) && last.replace(cell) != Some(cell))
+            else {
+                return;
+            };
+            let leads_home =
+                |portal: &Portal| portal.cells.iter().any(|&side| level.layer_of(CellId(side)) == home_layer);
+            let is_reached =
+                |(_, portal): (u32, &Portal)| portal.bounds.is_near(centre, (radius >> 12) + 1) && leads_home(portal);
+            has_others = true;
+            if let Some(slot) = layers.get_mut(count).filter(|_| level.portals_of(cell.0).any(is_reached)) {
+                (*slot, count) = (layer, count + 1);
+            }
         });
-        let mut rules = Rules::new(home.map_or(&DrawState::default(), |(_, state)| state));
-        if let Some(home_layer) = home_layer.filter(|_| is_visible && is_in_other_layers) {
-            let (mut layers, mut count) = ([home_layer; 4], 1);
-            level.cells_near(centre, radius, |cell| {
-                let Some(layer) = level.layer_of(cell).filter(|layer| !layers.contains(layer) && count < layers.len())
-                else {
-                    return;
-                };
-                let leads_home = |portal: &postern_core::format::Portal| {
-                    portal.cells.iter().any(|&side| level.layer_of(CellId(side)) == Some(home_layer))
-                };
-                if level
-                    .portals_of(cell.0)
-                    .any(|(_, portal)| leads_home(portal) && portal.bounds.is_near(centre, (radius >> 12) + 1))
-                {
-                    layers[count] = layer;
-                    count += 1;
-                }
-            });
+        if home_layer.is_some() && has_others && !is_in_one_layer {
             (rules.layers, rules.flags) = (layers, rules.flags | Rules::GATED);
         }
-        is_visible.then_some(rules)
+        shows.then_some(rules)
     }
 
-    /// Whether the level's solid faces hide all of a box, in the rows of this list.
+    /// How a box is seen in the rows of this list; `None` if the level's solid faces hide all of it.
     #[inline(never)]
-    pub(super) fn is_hidden(&self, frustum: &Frustum, bounds: &Bounds) -> bool {
-        let area = self.arena.state.area;
-        let (region, nearest) = frustum.extent_of(bounds);
-        let Some(rect) = self.screen.pixels_of(region).overlap(area) else { return true };
+    pub(super) fn sight_of(&self, frustum: &Frustum, bounds: &Bounds) -> Option<Sight> {
+        let (area, (region, nearest)) = (self.arena.state.area, frustum.extent_of(bounds));
+        let rect = self.screen.pixels_of(region).overlap(area)?;
         // The margin is for depths that round to the same 16 bits.
         let depth = self.stage.depth_at(frustum, nearest);
         let depth = depth + (depth >> 6) + 64;
-        let shows_it = |head: &Head, rest: &[u32]| {
-            let Some(shared) = head.rect(area.top).overlap(rect).filter(|_| head.kind() == Kind::Solid) else {
-                return false;
-            };
+        let lets_it_show = |rest: &[u32], shared: Rect| {
             let Some(parts) = record::SurfaceParts::read(rest) else { return false };
             let surface = parts.surface;
             let is_farther = |nearness: i32| {
@@ -150,7 +152,32 @@ impl Builder<'_, '_> {
                     start < end && is_farther(surface.nearness.at(x, area.top + span.row()))
                 })
         };
-        self.stage.is_covered
-            && !record::records(&self.arena.words[..self.arena.state.used]).any(|(_, head, rest)| shows_it(head, rest))
+        let (mut shows, mut sight) = (!self.stage.is_covered, Sight::Direct);
+        let [top, last] = [rect.top - area.top, rect.bottom - 1 - area.top].map(|row| row as u8);
+        for (offset, head, rest) in
+            record::records(&self.arena.words[..self.arena.state.solids_end.max(self.arena.state.openings_end)])
+        {
+            if head.top <= last
+                && head.last >= top
+                && let Some(shared) = head.rect(area.top).overlap(rect)
+            {
+                match head.kind() {
+                    Kind::Opening => sight = Sight::ThroughOpenings,
+                    Kind::Solid => shows = shows || lets_it_show(rest, shared),
+                    _ => {}
+                }
+                if shows && (sight == Sight::ThroughOpenings || offset >= self.arena.state.openings_end) {
+                    break;
+                }
+            }
+        }
+        shows.then_some(sight)
     }
+}
+
+/// Whether any ray towards an object changes layer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    Direct,
+    ThroughOpenings,
 }

@@ -13,7 +13,7 @@ use postern_core::{Level, Viewpoint};
 
 use super::arena::Arena;
 use super::face::{FaceSetup, is_animated};
-use super::object::Phase;
+use super::object::{Phase, Sight};
 use super::{Builder, project, world};
 use crate::record::{Head, Kind, Rules};
 use crate::scan::{ScreenPolygon, Shape};
@@ -28,6 +28,7 @@ impl<'a> Builder<'_, 'a> {
         };
         self.level = Some((*level, movers.clone()));
         (self.stage.fog, self.stage.background) = (Fog::of(level.info()), level.info().fog_colour);
+        self.narrow();
         self.find_cells(level, movers);
 
         let setup = FaceSetup::new(level, &self.frustum, &self.screen, &self.stage, &self.lamps, [0; 3]);
@@ -36,12 +37,19 @@ impl<'a> Builder<'_, 'a> {
         self.stage.is_covered = self.arena.state.dropped == dropped;
         self.stats.words = (self.arena.demand() + world::scratch_words(self.arena.words.len())) as u32;
 
+        self.narrow();
         for mover in movers.placed(level) {
             self.mover(level, &mover, file);
         }
         for (index, prop) in (0..=u16::MAX).zip(level.file().section::<Prop>()) {
             self.prop(level, prop, index);
         }
+    }
+
+    /// Leaves out of view all that misses the list's rows.
+    fn narrow(&mut self) {
+        let area = self.arena.state.area;
+        self.frustum.narrow_to(self.screen.region_of_rows(area.top, area.bottom));
     }
 
     /// Finds the viewer's cell and layer, and floods from there.
@@ -78,9 +86,9 @@ impl<'a> Builder<'_, 'a> {
 
     #[inline(never)]
     fn mover_in_view(&mut self, level: &Level<'a>, mover: &PlacedMover, frustum: &Frustum, file: u8) {
-        let (centre, radius) = mover.bounds.sphere();
-        if self.presence(centre.plus(mover.offset).clamped(), radius, None).is_none()
-            || self.is_hidden(frustum, &mover.bounds)
+        let ((centre, radius), rules) = (mover.bounds.sphere(), Rules::with_flags(0));
+        if self.confine(rules, None, (centre.plus(mover.offset).clamped(), radius), Sight::Direct).is_none()
+            || self.sight_of(frustum, &mover.bounds).is_none()
         {
             return;
         }
@@ -91,18 +99,24 @@ impl<'a> Builder<'_, 'a> {
     }
 
     #[inline(always)]
-    fn prop(&mut self, level: &Level<'a>, prop: &Prop, index: u16) {
-        if self.frustum.sides_crossed(&prop.bounds, ALL_SIDES).is_some()
-            && let Some(model) = level.file().model_at(prop.model.into())
-            && let (centre, radius) = prop.bounds.sphere()
-            && let Some(rules) = self.presence(centre, radius, Some((CellId(prop.cell), &DrawState::default())))
-            && !self.is_hidden(&self.frustum, &prop.bounds)
-        {
-            let instance = Instance { axes: Mat3::from_cols_array_2d(&prop.axes), ..Instance::at(prop.position) };
-            if let Some(placement) = self.place(&model, &instance) {
-                self.mesh(&model, &instance, &placement, rules, prop.light.into(), Subject::Prop(index));
-            }
-        }
+    fn prop(&mut self, level: &Level<'a>, prop: &Prop, index: u16) -> Option<()> {
+        self.frustum.sides_crossed(&prop.bounds, ALL_SIDES)?;
+        let rules = Rules::new(&DrawState::default());
+        let rules = if prop.is_confined == 0 {
+            self.confine(
+                rules,
+                Some(CellId(prop.cell)),
+                prop.bounds.sphere(),
+                self.sight_of(&self.frustum, &prop.bounds)?,
+            )?
+        } else {
+            self.visible.region_of([prop.cell; 2])?.overlap(self.frustum.extent_of(&prop.bounds).0)?;
+            self.sight_of(&self.frustum, &prop.bounds).map(|_| rules)?
+        };
+        let model = level.file().model_at(prop.model.into())?;
+        let instance = Instance { axes: Mat3::from_cols_array_2d(&prop.axes), ..Instance::at(prop.position) };
+        self.mesh(&model, &instance, &self.place(&model, &instance)?, rules, prop.light.into(), Subject::Prop(index));
+        Some(())
     }
 }
 

@@ -87,8 +87,7 @@ impl Visitor for Walk<'_, '_> {
     fn wants(&mut self, node: &DrawNode) -> bool {
         let Some(window) = self.window(node.cells) else { return false };
         let FaceSetup { frustum, screen, .. } = self.lister.setup;
-        // Nothing hides a box that the eye is in.
-        let region = if node.bounds.is_near(frustum.eye, 0) { Region::ALL } else { frustum.extent_of(&node.bounds).0 };
+        let region = frustum.extent_of(&node.bounds).0;
         region == Region::ALL
             || screen.pixels_of(region).overlap(window).and_then(|rect| self.lister.first_open_row(rect)).is_some()
     }
@@ -196,7 +195,10 @@ impl Lister<'_, '_> {
             // A see-through face leaves no trace in the stencil, so it starts again from nothing.
             if count > 0 && (fits.is_some() || kind != Kind::SeeThrough) {
                 let (mut surface, subject) = match face {
-                    Some((index, face, distance)) => (self.setup.surface(face, distance, shape), Subject::Face(index)),
+                    Some((index, face, distance)) => (
+                        self.setup.surface(face, distance, shape),
+                        if face.kind == Face::SKY { Subject::Nothing } else { Subject::Face(index) },
+                    ),
                     None => (self.setup.sky(), Subject::Nothing),
                 };
                 surface.layer = write.unwrap_or(surface.layer);

@@ -3,6 +3,7 @@
 //! Moving things come after every interior, and test against the true depth of whatever owns the pixel.
 
 mod batch;
+mod depth;
 mod exact;
 mod fill;
 mod ink;
@@ -16,6 +17,7 @@ mod triangle;
 pub use ink::tint_of;
 pub use pen::Canvas;
 
+use self::depth::Tested;
 use self::occluders::Occluders;
 use self::pen::{Pen, Source};
 use self::span::{CornerRows, Spans};
@@ -40,6 +42,7 @@ impl Picture<'_, '_> {
         let entries = self.order.iter().filter(|entry| i32::from(entry.top) < bottom && i32::from(entry.last) >= top);
         // Depth is worked out only where something will test it.
         let tested = self.tested_in(entries.clone(), canvas.area);
+        let tested = tested.as_ref();
         if !self.stage.is_covered {
             self.clear(canvas, tested);
         }
@@ -55,30 +58,21 @@ impl Picture<'_, '_> {
     }
 
     /// The pixels of `area` in which any of `entries` compares depths.
-    fn tested_in<'e>(&self, entries: impl Iterator<Item = &'e Entry>, area: Rect) -> Option<Rect> {
+    fn tested_in<'e>(&self, entries: impl Iterator<Item = &'e Entry>, area: Rect) -> Option<Tested> {
         let rect_of = |entry: &Entry| {
             let (head, mut rest) = record::record_at(self.records, entry.offset.into())?;
             let is_cut_out = head.kind() == Kind::SeeThrough && take::<Surface>(&mut rest)?.flags & Surface::BLEND == 0;
             (!is_cut_out).then(|| head.rect(self.area.top))
         };
-        entries.filter_map(rect_of).fold(Rect::NOTHING, Rect::union).overlap(area)
+        Tested::among(entries.filter_map(rect_of), area)
     }
 
     #[inline(never)]
-    fn clear(&self, canvas: &mut Canvas, tested: Option<Rect>) {
+    fn clear(&self, canvas: &mut Canvas, tested: Option<&Tested>) {
         ink::fill(canvas.colour, self.stage.background);
         canvas.stencil.fill(self.stage.root_layer);
         if let Some(tested) = tested {
-            for y in tested.top..tested.bottom {
-                let start = canvas.row_start(y);
-                ink::fill(
-                    canvas
-                        .depth
-                        .get_mut(start + tested.left as usize..start + tested.right as usize)
-                        .unwrap_or_default(),
-                    0,
-                );
-            }
+            tested.clear(canvas);
         }
         if let Some(probe) = &mut canvas.probe {
             let area = canvas.area;
@@ -100,16 +94,16 @@ impl Picture<'_, '_> {
         corners: &mut CornerRows,
         head: &Head,
         rest: &[u32],
-        tested: Option<Rect>,
+        tested: Option<&Tested>,
     ) {
         let Some(spans) = self.spans(head, rest) else { return };
         if spans.draw_solid(canvas, corners).is_none() {
             spans.draw_with_pen(canvas, corners, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
         }
-        if let Some(rect) =
-            tested.filter(|_| !canvas.depth.is_empty()).and_then(|tested| tested.overlap(head.rect(self.area.top)))
+        if let Some(tested) = tested.filter(|_| !canvas.depth.is_empty())
+            && let Some(rect) = tested.rect.overlap(head.rect(self.area.top))
         {
-            self.write_depth(canvas, &spans.parts, rect);
+            tested.write(canvas, &self.stage, &spans.parts, rect, self.area.top);
         }
         if !canvas.stencil.is_empty() {
             for span in spans.parts.spans_in(canvas.area.top - self.area.top, canvas.area.bottom - self.area.top) {
@@ -123,28 +117,6 @@ impl Picture<'_, '_> {
         }
     }
 
-    #[inline(never)]
-    fn write_depth(&self, canvas: &mut Canvas, parts: &SurfaceParts, rect: Rect) {
-        let (surface, step) = (parts.surface, parts.surface.nearness.across);
-        let shift = (i32::from(surface.exponent) - self.stage.depth_bits + 4).clamp(0, 30);
-        for span in parts.spans_in(rect.top - self.area.top, rect.bottom - self.area.top) {
-            let (y, left, right) =
-                (self.area.top + span.row(), rect.left.max(span.start()), rect.right.min(span.end()));
-            let start = canvas.row_start(y);
-            let Some(depths) = canvas.depth.get_mut(start + left as usize..start + right as usize) else { continue };
-            if surface.flags & Surface::SKY != 0 {
-                ink::fill(depths, 0);
-                continue;
-            }
-            // One step back, so that what lies flush with the face is drawn, and does not flicker.
-            let mut nearness = surface.nearness.at(left, y).wrapping_sub(1 << shift);
-            for depth in depths {
-                *depth = (nearness >> shift).clamp(0, 0xffff) as u16;
-                nearness = nearness.wrapping_add(step);
-            }
-        }
-    }
-
     /// Draws the level's see-through faces and the objects.
     #[inline(never)]
     fn draw_over<'e>(
@@ -152,11 +124,11 @@ impl Picture<'_, '_> {
         canvas: &mut Canvas,
         corners: &mut CornerRows,
         entries: impl Iterator<Item = &'e Entry> + Clone,
-        tested: Option<Rect>,
+        tested: Option<&Tested>,
     ) {
         let mut occluders = Occluders::all(self.records, self.area.top, &self.stage);
         if let Some(tested) = tested.filter(|_| self.stage.settings.painter) {
-            occluders = occluders.narrowed(0, &Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED), tested, 0);
+            occluders = occluders.narrowed(0, &Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED), tested.rect, 0);
         }
         for entry in entries.clone() {
             let Some((head, rest)) = record::record_at(self.records, entry.offset.into()) else { continue };
@@ -165,7 +137,7 @@ impl Picture<'_, '_> {
                 continue;
             }
             let Some(spans) = self.spans(head, rest) else { continue };
-            let shared = tested.and_then(|tested| tested.overlap(head.rect(self.area.top)));
+            let shared = tested.and_then(|tested| tested.rect.overlap(head.rect(self.area.top)));
             let depth_use =
                 if spans.parts.surface.flags & Surface::BLEND == 0 { Rules::DEPTH_WRITE } else { Rules::DEPTH_TEST };
             spans.draw_with_pen(
