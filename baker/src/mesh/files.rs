@@ -36,11 +36,21 @@ pub fn decode(bytes: &[u8], path: &Path) -> Result<RgbaImage> {
     }
 }
 
+/// Reads a file that a bake can do without. It counts as an input even if it is missing.
+pub fn read_if_there(path: &Path, context: &Context) -> Result<Option<Vec<u8>>> {
+    context.read(path).map(Some).or_else(|error| if path.is_file() { Err(error) } else { Ok(None) })
+}
+
 /// The image at `path`; if there is none, a chequerboard and a warning.
 pub fn texture(path: &Path, context: &Context) -> Result<RgbaImage> {
-    if path.is_file() {
-        return decode(&context.read(path)?, path);
+    if let Some(bytes) = read_if_there(path, context)? {
+        return decode(&bytes, path);
     }
     context.warn(Error::in_file(path, "this texture is missing, so it is drawn as a chequerboard"));
-    Ok(RgbaImage::from_fn(2, 2, |x, y| Rgba(if x == y { [255, 0, 255, 255] } else { [40, 40, 40, 255] })))
+    Ok(chequerboard())
+}
+
+/// What stands in for a missing texture.
+pub fn chequerboard() -> RgbaImage {
+    RgbaImage::from_fn(64, 64, |x, y| Rgba(if (x ^ y) & 16 == 0 { [200, 80, 200, 255] } else { [72, 72, 80, 255] }))
 }

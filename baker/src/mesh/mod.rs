@@ -17,7 +17,7 @@ mod sprite;
 use std::path::Path;
 
 use document::Document;
-pub use files::decode as decode_image;
+pub use files::{chequerboard, decode as decode_image};
 pub use model::{ModelSource, write_models};
 
 use crate::options::Context;

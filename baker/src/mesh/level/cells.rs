@@ -55,6 +55,7 @@ pub fn divide<'a>(
 
     level.cells = name_cells(&mut labels, plan, context);
     level.portals = portals::found(&survey, &labels.cells, planes);
+    level.portals.iter_mut().for_each(|portal| portal.door = portals::door_of(portal, &level.entities));
     warn_of_flaws(plan, &survey, &labels, &drawn, level, context);
     let is_sealed = survey.links.iter().all(|link| link.leaves[0] != BEYOND || labels.cells[link.leaves[1]].is_none());
     let tree = pruned(partition.tree, &labels.cells, is_sealed);

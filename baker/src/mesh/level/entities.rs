@@ -42,6 +42,8 @@ pub fn heading(node: &Node) -> f64 {
 fn entity(node: &Node, triangles: &[Triangle], materials: &[Material]) -> Entity {
     let class = if roles::is_start(node) { "info_player_start".to_owned() } else { node.plain_name() };
     let angle = format!("{}", (heading(node).to_degrees() * 100.0).round().rem_euclid(36_000.0) / 100.0);
+    // A door's angle is the way that it slides, and -1 is up.
+    let angle = if roles::class(node) == Some("func_door") { "-1".to_owned() } else { angle };
     let keys = with_defaults(node, &[("classname", &class), ("name", &node.name), ("angle", &angle)]);
     let mut entity = Entity { keys, origin: node.bound.translation, ..Entity::default() };
     if !triangles.is_empty() {

@@ -55,6 +55,9 @@ pub fn build(mut document: Document, scene: &mut Scene, context: &Context) -> Re
     if !document.clips.is_empty() {
         context.warn(document.error("a level plays no clips, so its objects stay at rest"));
     }
+    if context.options.triangles.is_some() && context.options.models.is_empty() {
+        context.warn(document.error("this is baked as a level, and only models are simplified"));
+    }
     document.settle()?;
     let reaches_too_far = |it: &&Triangle| it.positions().iter().any(|point| point.abs().max_element() > WORLD_REACH);
     if let Some(triangle) = document.triangles.iter().find(reaches_too_far) {

@@ -9,8 +9,8 @@ use super::planes::{PlaneId, Planes};
 use super::survey::Survey;
 use crate::mesh::document::Triangle;
 use crate::mesh::shells;
-use crate::polygon::{Aabb, Plane, Polygon};
-use crate::scene::Portal;
+use crate::polygon::{Aabb, Plane, Polygon, Side};
+use crate::scene::{Entity, Face, Look, Portal};
 
 /// A portal with more corners than this is replaced by a rectangle around it, which is quicker to clip.
 const MOST_CORNERS: usize = 8;
@@ -51,6 +51,29 @@ pub fn found(survey: &Survey, cells: &[Option<usize>], planes: &Planes) -> Vec<P
         portals.extend(outlines.map(|polygon| Portal { polygon, plane, cells, door: None }));
     }
     portals
+}
+
+/// The door that hides all of `portal` from both sides while it is shut.
+pub fn door_of(portal: &Portal, entities: &[Entity]) -> Option<usize> {
+    let hides = |door: &Entity, plane: Plane| {
+        let is_leaf = |face: &&Face| {
+            matches!(&face.look, Look::Textured(paint) if paint.casts_shadow)
+                && face.plane.normal.dot(plane.normal) > 0.01
+                && matches!(face.polygon.side(&plane), Side::Front | Side::On)
+        };
+        let mut open = vec![portal.polygon.clone()];
+        for face in door.faces.iter().filter(is_leaf) {
+            flat::subtract(&mut open, &flat::hull(face.polygon.0.iter().copied(), &plane));
+        }
+        open.is_empty()
+    };
+    let holds = |door: &Entity| {
+        let mut sides = door.solids.iter().flat_map(|solid| &solid.sides);
+        sides.all(|(side, _)| matches!(portal.polygon.side(side), Side::Back | Side::On))
+    };
+    entities.iter().position(|it| {
+        it.class() == "func_door" && holds(it) && hides(it, portal.plane) && hides(it, portal.plane.flipped())
+    })
 }
 
 /// The corners of each group of polygons that touch.

@@ -44,7 +44,7 @@ pub fn dress(surfaces: &[Surface], triangles: &mut Vec<Triangle>) -> Vec<Materia
         let mut made = FxHashMap::default();
         for (index, triangle) in own.iter_mut().enumerate() {
             let (texel, tint) = (flat.as_ref().map(|texels| texels[index]), tints[index]);
-            triangle.plain = texel.is_some() || is_plain(&picture, triangle);
+            triangle.plain = texel.is_some() || turn_to_plain(&picture, triangle);
             if texel.is_some() {
                 triangle.corners.iter_mut().for_each(|corner| corner.uv = DVec2::splat(0.5));
             }
@@ -128,6 +128,17 @@ fn sole_texel(picture: &Picture, triangle: &Triangle, tolerance: u8) -> Option<T
     let middle =
         texels::get(picture, texels::index_at(texels::size(picture), triangle.uvs().iter().sum::<DVec2>() / 3.0));
     shows_only(picture, triangle, middle, tolerance).then_some(middle)
+}
+
+/// Puts a corner first whose texel can stand for all of the triangle, if there is one.
+fn turn_to_plain(picture: &Picture, triangle: &mut Triangle) -> bool {
+    for _ in 0..3 {
+        if is_plain(picture, triangle) {
+            return true;
+        }
+        triangle.corners.rotate_left(1);
+    }
+    false
 }
 
 fn is_plain(picture: &Picture, triangle: &Triangle) -> bool {

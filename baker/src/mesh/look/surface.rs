@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec2, U8Vec4, UVec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 
 use crate::scene::Picture;
@@ -55,6 +55,15 @@ impl Surface {
             alpha_image: None,
             wrap: [Wrap::Repeat; 2],
         }
+    }
+
+    /// Roughly the colour that it shows at `uv`, from 0 to 1.
+    pub fn colour_at(&self, uv: DVec2) -> Vec3 {
+        let texel = |image: &RgbaImage| {
+            let place = (uv.fract_gl() * UVec2::from(image.dimensions()).as_dvec2()).as_uvec2();
+            image.get_pixel_checked(place.x, place.y).map(|texel| U8Vec4::from(texel.0).truncate().as_vec3() / 255.0)
+        };
+        self.image.as_deref().and_then(texel).unwrap_or(Vec3::ONE) * self.factor.truncate().map(displayed)
     }
 
     /// Its images and factors in one picture, as large as the largest of them.

@@ -14,6 +14,8 @@ use crate::mesh::document::{Triangle, Vertex};
 const CLUSTER_TRIANGLES: usize = 64;
 /// How much a narrow cone of normals counts against a round patch, from 0 to 1.
 const CONE_WEIGHT: f32 = 0.5;
+/// Fewer plain triangles than this are not worth a cluster of their own.
+const LEAST_PLAIN: usize = 8;
 /// Triangles share a cluster only within a square of this many repeats, which keeps a quarter of a texel of the
 /// largest texture within 16 bits.
 const UV_TILE: f64 = 32.0;
@@ -57,22 +59,40 @@ pub fn cut(triangles: &[Triangle], units: Units) -> Vec<Patch> {
         let tile = (triangle.corners[0].uv / UV_TILE).round().as_ivec2().to_array();
         groups.entry((triangle.look, flags, joint, tile)).or_default().push(triangle);
     }
-    groups.into_iter().flat_map(|((material, flags, ..), group)| cut_group(&group, material, flags, units)).collect()
+    let cut_apart = |((material, flags, ..), group): ((usize, u8, _, _), Vec<&Triangle>)| {
+        let (mut plain, mut textured): (Vec<_>, Vec<_>) = group.into_iter().partition(|triangle| triangle.plain);
+        if plain.len() < LEAST_PLAIN && !textured.is_empty() {
+            textured.append(&mut plain);
+        }
+        [cut_group(&plain, material, flags | Cluster::PLAIN, units), cut_group(&textured, material, flags, units)]
+    };
+    groups.into_iter().flat_map(cut_apart).flatten().collect()
+}
+
+/// The distinct vertices of some triangles, and each triangle's corners among them.
+fn shared_vertices(triangles: &[&Triangle], flags: u8, units: Units) -> (Vec<Vertex>, Vec<[u32; 3]>) {
+    let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
+    let mut corners = vec![[0; 3]; triangles.len()];
+    for corner in 0..3 {
+        for (triangle, indices) in triangles.iter().zip(&mut corners) {
+            let vertex = triangle.corners[corner];
+            let rounded: [u32; 4] = bytemuck::cast(record(&vertex, units, flags));
+            let key = (rounded, vertex.weights.map(|(joint, share)| (joint, share.to_bits())));
+            // Only the first corner of a plain triangle says what it shows, so any vertex there serves the others.
+            let uv = (corner == 0 || flags & Cluster::PLAIN == 0).then(|| (vertex.uv * 65536.0).round().as_i64vec2());
+            let index = *known.entry((key, uv)).or_insert_with(|| {
+                vertices.push(vertex);
+                vertices.len() as u32 - 1
+            });
+            known.entry((key, None)).or_insert(index);
+            indices[corner] = index;
+        }
+    }
+    (vertices, corners)
 }
 
 fn cut_group(triangles: &[&Triangle], material: usize, flags: u8, units: Units) -> Vec<Patch> {
-    let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
-    let mut index_of = |vertex: Vertex| {
-        let rounded: [u32; 4] = bytemuck::cast(record(&vertex, units, flags));
-        let uv = (vertex.uv * 65536.0).round().as_i64vec2();
-        *known.entry((rounded, uv, vertex.weights.map(|(node, share)| (node, share.to_bits())))).or_insert_with(|| {
-            vertices.push(vertex);
-            vertices.len() as u32 - 1
-        })
-    };
-    let corners: Vec<[u32; 3]> = triangles.iter().map(|triangle| triangle.corners.map(&mut index_of)).collect();
-    let plain: FxHashMap<_, _> = corners.iter().zip(triangles).map(|(&corners, it)| (corners, it.plain)).collect();
-
+    let (vertices, corners) = shared_vertices(triangles, flags, units);
     let indices = corners.as_flattened();
     let data: Vec<f32> = vertices.iter().flat_map(|vertex| units.of(vertex.position).as_vec3().to_array()).collect();
     let most = clusterizer::build_meshlets_bound(indices.len(), CLUSTER_VERTICES, CLUSTER_TRIANGLES);
@@ -89,8 +109,6 @@ fn cut_group(triangles: &[&Triangle], material: usize, flags: u8, units: Units) 
     let patch = |meshlet: &Meshlet| {
         let members = format::run(&members, meshlet.vertex_offset, meshlet.vertex_count);
         let triangles = format::run(&local, meshlet.triangle_offset, 3 * meshlet.triangle_count).as_chunks().0.to_vec();
-        let is_plain = |corners: &[u8; 3]| plain.get(&corners.map(|at| members[usize::from(at)])) == Some(&true);
-        let flags = flags | (u8::from(triangles.iter().all(is_plain)) * Cluster::PLAIN);
         Patch { material, flags, vertices: members.iter().map(|&at| vertices[at as usize]).collect(), triangles }
     };
     meshlets[..count].iter().map(patch).collect()

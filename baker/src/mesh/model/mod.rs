@@ -5,6 +5,7 @@ mod cluster;
 mod keys;
 mod records;
 mod rig;
+mod seams;
 pub mod simplify;
 mod sway;
 

@@ -55,7 +55,7 @@ pub fn read(path: &Path, context: &Context) -> Result<Document> {
         node: 0,
         has_lines: false,
     };
-    text::for_each(path, context, |statement| reader.take(statement))?;
+    text::for_each(path, &context.read(path)?, |statement| reader.take(statement))?;
     // Scanners write colours from 0 to 255.
     let scale = if reader.points.iter().any(|(_, colour)| colour.max_element() > 2.0) { 255.0 } else { 1.0 };
     for corner in reader.document.triangles.iter_mut().flat_map(|triangle| &mut triangle.corners) {
@@ -119,8 +119,8 @@ impl Reader<'_> {
             paths = vec![find(statement.name())];
         }
         for path in paths {
-            if path.is_file() {
-                self.library.read(&path, self.context)?;
+            if let Some(bytes) = files::read_if_there(&path, self.context)? {
+                self.library.read(&path, &bytes)?;
             } else {
                 self.lacks_library = true;
                 self.context

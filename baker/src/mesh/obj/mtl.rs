@@ -52,9 +52,9 @@ impl Placing {
 }
 
 impl Library {
-    pub fn read(&mut self, path: &Path, context: &Context) -> Result<()> {
+    pub fn read(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut name = String::new();
-        text::for_each(path, context, |statement| {
+        text::for_each(path, bytes, |statement| {
             if statement.keyword == "newmtl" {
                 name = statement.name().to_owned();
             }

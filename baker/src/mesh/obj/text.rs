@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::options::Context;
 use crate::{Error, Result};
 
 pub struct Statement<'a> {
@@ -14,10 +13,9 @@ pub struct Statement<'a> {
     pub rest: &'a str,
 }
 
-/// Reads the file at `path` and hands each of its statements to `take`.
-pub fn for_each(path: &Path, context: &Context, mut take: impl FnMut(&Statement) -> Result<()>) -> Result<()> {
-    let bytes = context.read(path)?;
-    let text = String::from_utf8_lossy(&bytes);
+/// Hands each statement of the file at `path`, which holds `bytes`, to `take`.
+pub fn for_each(path: &Path, bytes: &[u8], mut take: impl FnMut(&Statement) -> Result<()>) -> Result<()> {
+    let text = String::from_utf8_lossy(bytes);
     let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
     let mut whole = String::new();
     while let Some((first, line)) = lines.next() {
