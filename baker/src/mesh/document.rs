@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::clip::{Clip, Placement};
 use super::look::Surface;
@@ -16,6 +17,8 @@ pub const MAX_TRIANGLES: usize = 1_000_000;
 pub const MAX_NODES: usize = 65_000;
 /// No position or texture coordinate may be larger.
 const MAX_COORDINATE: f64 = 1e6;
+/// The cosine of the widest angle between a face and a normal that is made up for it: 25°.
+const SLIGHT: f32 = 0.9;
 
 /// Turns Y-up coordinates to Z-up, and so a front of +Z to -Y.
 pub const Y_UP: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y, DVec3::ZERO);
@@ -137,13 +140,26 @@ impl Document {
         if self.triangles.is_empty() {
             return Err(self.error("there is nothing to draw: the file has no triangles"));
         }
-        for triangle in &mut self.triangles {
-            let flat = triangle.area_vector().normalize().as_vec3();
-            for corner in &mut triangle.corners {
-                corner.normal = corner.normal.normalize_or(flat);
+        self.fill_in_normals();
+        Ok(())
+    }
+
+    /// Smooths over slight creases, so that the triangles along them can share vertices.
+    fn fill_in_normals(&mut self) {
+        let mut sums: FxHashMap<_, Vec3> = FxHashMap::default();
+        let flat = |triangle: &Triangle| triangle.area_vector().normalize().as_vec3();
+        for triangle in &self.triangles {
+            for corner in triangle.corners.iter().filter(|corner| corner.normal.try_normalize().is_none()) {
+                *sums.entry(welded(corner.position)).or_default() += flat(triangle);
             }
         }
-        Ok(())
+        for triangle in &mut self.triangles {
+            let flat = flat(triangle);
+            for corner in &mut triangle.corners {
+                let smooth = || sums.get(&welded(corner.position))?.try_normalize().filter(|it| it.dot(flat) > SLIGHT);
+                corner.normal = corner.normal.try_normalize().or_else(smooth).unwrap_or(flat);
+            }
+        }
     }
 }
 

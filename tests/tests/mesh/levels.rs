@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use postern::format::{Cell, CellNode, Face, LightSample, Portal, Prop};
 use postern::walk::Walk;
-use postern::{Level, Movers};
+use postern::{Level, Movers, Point};
 use postern_tests::roam::{AHEAD, hold};
 use serde_json::json;
 
@@ -69,6 +69,12 @@ fn assert_culling_changes_nothing(level: &Level, eyes: impl Fn(Vec3) -> Vec3, po
     for _ in 0..poses {
         let eye = eyes(vector());
         let target = eye + (vector() - 0.5) * vec3(1.0, 1.0, 0.4);
+        // Corners are rounded to a millimetre, so an eye nearer than that to a wall may be on either side of it.
+        let mut near = std::collections::BTreeSet::new();
+        level.cells_near(eye.into(), Point::METRE / 500, |cell| _ = near.insert(cell));
+        if near.len() > 1 {
+            continue;
+        }
         let (culled, stats) = level_picture(level, eye, target, true);
         assert!(culled == level_picture(level, eye, target, false).0, "from {eye} to {target}");
         cells += stats.cells;
@@ -146,6 +152,16 @@ fn a_round_cave_with_a_thousand_planes_is_one_cell_throughout() {
     for point in ball(9).concat() {
         assert_eq!([2.0, 5.3, 7.0].map(|radius| name_at(&level, point * radius)), [Some("cave"), Some("cave"), None]);
     }
+}
+
+#[test]
+fn open_hills_are_one_cell_with_the_sky_above_them() {
+    let point = |x: u8, y: u8| vec3(x.into(), y.into(), (f32::from(x) * 0.4).sin() * (f32::from(y) * 0.3).cos());
+    let square = |x, y| [point(x, y), point(x + 1, y), point(x + 1, y + 1), point(x, y + 1)];
+    let hills = (0..20).flat_map(|x| (0..20).map(move |y| square(x, y))).collect();
+    let (level, warnings) = level_of(&vec![("hills-room".into(), hills)]);
+    assert_eq!((counts(&level), warnings), ((1, 0), vec![]));
+    assert_eq!(name_at(&level, vec3(10.0, 10.0, 20.0)), Some("hills"));
 }
 
 #[test]

@@ -48,7 +48,7 @@ pub fn png(width: u32, height: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<
 
 pub fn picture<'a>(settings: &Settings, draw: impl Fn(&mut Frame<'_, 'a>)) -> (Vec<u16>, Stats) {
     let mut pixels = Vec::new();
-    let stats = Box::new(Renderer::new()).render(settings, draw, |band| pixels.extend_from_slice(band.pixels()));
+    let stats = Renderer::new().render(settings, draw, |band| pixels.extend_from_slice(band.pixels()));
     (pixels, stats)
 }
 

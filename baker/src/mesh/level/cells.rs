@@ -100,7 +100,11 @@ fn name_cells(labels: &mut Labels, plan: &Plan, context: &Context) -> Vec<Cell> 
         if used.contains(&label) {
             cells.push(Cell { name, layer: 0 });
         } else if let Some(name) = name {
-            context.warn(plan.document.error(format!("the room \"{name}\" walls in no space of its own")));
+            context.warn(
+                plan.document.error(format!(
+                    "the room \"{name}\" gets no cell: it walls in no space, or is wide open to another"
+                )),
+            );
         }
     }
     labels.cells.iter_mut().flatten().for_each(|cell| *cell = numbers[*cell]);
@@ -167,7 +171,7 @@ fn cell_tree(tree: &Tree, planes: &Planes) -> CellTree {
 fn place<'a>(front: &Piece<'a>, tree: &Tree, planes: &Planes, materials: &[Material]) -> Vec<Piece<'a>> {
     let sorted = |piece: &Piece<'a>| {
         let mut parts = Vec::new();
-        tree.sort(piece.polygon.clone(), planes.get(piece.plane).normal, planes, &mut parts);
+        tree.sort(planes.flattened(&piece.polygon, piece.plane), piece.plane, planes, &mut parts);
         parts.into_iter().map(|(cell, polygon)| Piece { cell, polygon, ..*piece }).collect::<Vec<_>>()
     };
     // A face is cut only where it looks into two cells.

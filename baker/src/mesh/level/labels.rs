@@ -3,11 +3,15 @@
 //! A *region* is a set of leaves that walls and portals close off from the rest. In a tidy level each room is one
 //! region. Rooms that are open to each other, or to the outside, share their region out by whose walls are nearest.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::partition::BEYOND;
+use super::planes::PlaneId;
 use super::survey::Survey;
 use crate::polygon::Aabb;
+
+/// Two cells that are open to each other across more planes than this are cheaper as one.
+const MOST_OPENINGS: usize = 12;
 
 pub struct Labels {
     /// Each leaf's cell; `None` in a wall, and outside a sealed level. The rooms are the first cells.
@@ -52,6 +56,7 @@ pub fn label(survey: &Survey, rooms: &[Aabb], start: Option<usize>) -> Labels {
         labels.share_out(region, survey, rooms, &open);
     }
     labels.cells[BEYOND] = None;
+    labels.join_tangled(survey);
     // Slivers of leaves can lie several deep.
     (0..4).for_each(|_| labels.absorb_pockets(survey, &regions, &region_of));
     labels
@@ -79,6 +84,21 @@ impl Labels {
                 })
             });
         }
+    }
+
+    fn join_tangled(&mut self, survey: &Survey) {
+        let mut openings: BTreeMap<[usize; 2], BTreeSet<PlaneId>> = BTreeMap::new();
+        for link in survey.links.iter().filter(|link| link.is_open) {
+            if let [Some(a), Some(b)] = link.leaves.map(|leaf| self.cells[leaf]) {
+                openings.entry([a.min(b), a.max(b)]).or_default().insert(link.plane);
+            }
+        }
+        let mut names: Vec<_> = (0..self.count).collect();
+        for (pair, _) in openings.iter().filter(|(_, planes)| planes.len() > MOST_OPENINGS) {
+            let [a, b] = pair.map(|cell| names[cell]);
+            names.iter_mut().filter(|name| **name == a.max(b)).for_each(|name| *name = a.min(b));
+        }
+        self.cells.iter_mut().flatten().for_each(|cell| *cell = names[*cell]);
     }
 
     /// Gives a cell the insides of its pillars and furniture, which nothing else can be seen from.

@@ -51,7 +51,8 @@ pub struct Contact<'a> {
 }
 
 impl Partition {
-    pub fn new(barriers: Vec<Barrier>, space: &Aabb, planes: &mut Planes) -> Self {
+    pub fn new(mut barriers: Vec<Barrier>, space: &Aabb, planes: &mut Planes) -> Self {
+        barriers.iter_mut().for_each(|barrier| barrier.polygon = planes.flattened(&barrier.polygon, barrier.plane));
         let mut leaves = BEYOND + 1;
         let mut tree = grow(barriers, MAX_TREE_DEPTH - 8, &mut leaves, planes);
         for axis in DVec3::AXES {
@@ -77,40 +78,38 @@ impl Tree {
         }
     }
 
-    /// Cuts a polygon into the parts that each look into one leaf, as seen along `normal`.
-    pub fn sort(&self, polygon: Polygon, normal: DVec3, planes: &Planes, parts: &mut Vec<(usize, Polygon)>) {
+    /// Cuts a polygon that is exactly on the plane `own` into the parts that each look into one leaf.
+    pub fn sort(&self, polygon: Polygon, own: PlaneId, planes: &Planes, parts: &mut Vec<(usize, Polygon)>) {
         match self {
             Self::Leaf(leaf) => parts.push((*leaf, polygon)),
             Self::Split(plane, _, sides) => {
-                let plane = planes.get(*plane);
-                let looks_forward = plane.normal.dot(normal) > 0.0 && polygon.side(&plane) == Side::On;
-                let halves = if looks_forward { [Some(polygon), None] } else { polygon.split(&plane) };
+                let halves = if own == *plane { [Some(polygon), None] } else { planes.split(polygon, own, *plane) };
                 for (side, half) in sides.iter().zip(halves) {
-                    half.into_iter().for_each(|half| side.sort(half, normal, planes, parts));
+                    half.into_iter().for_each(|half| side.sort(half, own, planes, parts));
                 }
             }
         }
     }
 
     /// `fence` holds the planes that this tree lies behind.
-    fn contacts(&self, fence: &mut Vec<Plane>, planes: &Planes, visit: &mut impl FnMut(Contact)) {
+    fn contacts(&self, fence: &mut Vec<PlaneId>, planes: &Planes, visit: &mut impl FnMut(Contact)) {
         let Self::Split(id, barriers, sides) = self else { return };
-        let plane = planes.get(*id);
+        let behind = |polygon, &limit: &PlaneId| planes.split(polygon, *id, limit)[1].take();
         let boxes: Vec<_> = barriers.iter().map(|barrier| flat::bounds(&barrier.polygon)).collect();
         let mut fronts = Vec::new();
-        if let Some(whole) = fence.iter().try_fold(Polygon::covering(&plane), Polygon::behind) {
-            sides[0].sort(whole, plane.normal, planes, &mut fronts);
+        if let Some(whole) = fence.iter().try_fold(Polygon::covering(&planes.get(*id)), behind) {
+            sides[0].sort(whole, *id, planes, &mut fronts);
         }
         for (front, part) in fronts {
             let mut backs = Vec::new();
-            sides[1].sort(part, -plane.normal, planes, &mut backs);
+            sides[1].sort(part, id.flipped(), planes, &mut backs);
             for (back, polygon) in backs {
                 let bounds = flat::bounds(&polygon);
                 let near = barriers.iter().zip(&boxes).filter(|(_, other)| other.touches(&bounds)).map(|it| it.0);
                 visit(Contact { plane: *id, leaves: [front, back], polygon, barriers: near.collect() });
             }
         }
-        for (side, limit) in sides.iter().zip([plane.flipped(), plane]) {
+        for (side, limit) in sides.iter().zip([id.flipped(), *id]) {
             fence.push(limit);
             side.contacts(fence, planes, visit);
             fence.pop();
@@ -123,13 +122,13 @@ fn grow(barriers: Vec<Barrier>, depth_left: usize, leaves: &mut usize, planes: &
         *leaves += 1;
         return Tree::Leaf(*leaves - 1);
     };
-    let (plane, mut within, mut sides) = (planes.get(id), Vec::new(), [Vec::new(), Vec::new()]);
+    let (mut within, mut sides) = (Vec::new(), [Vec::new(), Vec::new()]);
     for barrier in barriers {
-        if barrier.plane.unsigned() == id || barrier.polygon.side(&plane) == Side::On {
+        if barrier.plane.unsigned() == id {
             within.push(barrier);
             continue;
         }
-        for (side, half) in sides.iter_mut().zip(barrier.polygon.split(&plane)) {
+        for (side, half) in sides.iter_mut().zip(planes.split(barrier.polygon, barrier.plane, id)) {
             side.extend(half.map(|polygon| Barrier { polygon, ..barrier }));
         }
     }

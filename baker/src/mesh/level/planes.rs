@@ -35,6 +35,22 @@ impl Planes {
         if id == id.unsigned() { plane } else { plane.flipped() }
     }
 
+    /// The parts of a polygon on `own` that are in front of `cutter`, and behind it.
+    ///
+    /// Where two planes meet at a slight angle, a wide strip of one is within `ON_PLANE` of the other. Leaving that
+    /// uncut would open a gap in a wall, so the margin narrows with the angle.
+    pub fn split(&self, polygon: Polygon, own: PlaneId, cutter: PlaneId) -> [Option<Polygon>; 2] {
+        let Plane { normal, offset } = self.get(cutter);
+        let sharpness = 1.0 / (2.0 * normal.cross(self.get(own).normal).length()).clamp(1e-5, 1.0);
+        polygon.split(&Plane { normal: normal * sharpness, offset: offset * sharpness })
+    }
+
+    /// Puts a polygon exactly on its plane.
+    pub fn flattened(&self, polygon: &Polygon, own: PlaneId) -> Polygon {
+        let plane = self.get(own);
+        Polygon(polygon.0.iter().map(|&point| point - plane.normal * plane.distance(point)).collect())
+    }
+
     /// The planes of many polygons. The largest come first, as they give theirs most exactly.
     pub fn of_all(&mut self, polygons: &[Polygon]) -> Vec<PlaneId> {
         let mut order: Vec<_> = polygons.iter().map(Polygon::area).zip(0..).collect();
