@@ -67,7 +67,7 @@ pub struct Triangle {
     pub two_sided: bool,
     /// Whether lights fall on it in a level.
     pub lit: bool,
-    /// Whether the texel at its first corner can stand for all of it.
+    /// Whether the texel at any of its corners can stand for all of it.
     pub plain: bool,
 }
 

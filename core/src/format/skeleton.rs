@@ -67,7 +67,7 @@ pub struct Joint {
 pub struct Influence {
     /// The joints, strongest first.
     pub joints: [u8; 4],
-    /// The share of each in 256ths, up to the first that is 0. The strongest has all that the others leave.
+    /// The share of each in 256ths, up to the first that is 0. If the second is 0, the strongest has it all.
     pub weights: [u8; 4],
 }
 

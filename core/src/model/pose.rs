@@ -58,8 +58,11 @@ impl<'a> Pose<'a> {
     pub fn position(&self, index: u32, vertex: &MeshVertex) -> [i32; 3] {
         let stored = widened(vertex.position);
         let Some((influence, strongest)) = self.influence(index) else { return stored };
-        let first = strongest.point(stored);
-        if influence.weights[1] == 0 { first } else { self.blended(influence, stored, first) }
+        let mut exact = strongest.exact(stored);
+        if influence.weights[1] != 0 {
+            exact = self.blended(influence, stored, exact);
+        }
+        whole(exact)
     }
 
     /// Its normal, times 127.
@@ -74,7 +77,7 @@ impl<'a> Pose<'a> {
     /// The centre of a sphere of the cluster's radius that holds it in this pose, in model units.
     #[inline]
     pub fn centre(&self, cluster: &Cluster) -> [i32; 3] {
-        self.transform(cluster.joint.into()).point(widened(cluster.centre))
+        whole(self.transform(cluster.joint.into()).exact(widened(cluster.centre)))
     }
 
     #[inline(always)]
@@ -88,25 +91,30 @@ impl<'a> Pose<'a> {
         Some((influence, self.transforms.get(usize::from(influence.joints[0]))?))
     }
 
-    fn blended(&self, influence: &Influence, stored: [i32; 3], first: [i32; 3]) -> [i32; 3] {
-        let mut sum = each(|axis| (first[axis] << 8) + 128);
-        for (&joint, &weight) in influence.joints[1..].iter().zip(&influence.weights[1..]) {
-            if weight == 0 {
+    #[inline(always)]
+    fn blended(&self, influence: &Influence, stored: [i32; 3], strongest: [i32; 3]) -> [i32; 3] {
+        let weighted = |sum: i32, exact: i32, weight: u8| sum.wrapping_add((exact >> 8) * i32::from(weight));
+        let mut sum = each(|axis| weighted(0, strongest[axis], influence.weights[0]));
+        for place in 1..influence.weights.len() {
+            let weight = influence.weights[place];
+            let Some(transform) = self.transforms.get(usize::from(influence.joints[place])).filter(|_| weight != 0)
+            else {
                 break;
-            }
-            let point = self.transform(joint.into()).point(stored);
-            sum = each(|axis| sum[axis] + (point[axis] - first[axis]) * i32::from(weight));
+            };
+            let exact = transform.exact(stored);
+            sum = each(|axis| weighted(sum[axis], exact[axis], weight));
         }
-        each(|axis| ((sum[axis] >> 8) as i16).into())
+        sum
     }
 }
 
 impl Transform {
     const UNMOVED: Self = Self { rows: [[1 << BITS, 0, 0], [0, 1 << BITS, 0], [0, 0, 1 << BITS]], shift: [HALF; 3] };
 
+    /// Where it takes `point`, with `BITS` bits after the point.
     #[inline(always)]
-    fn point(&self, point: [i32; 3]) -> [i32; 3] {
-        each(|row| ((fixed::dot(self.rows[row], point).wrapping_add(self.shift[row]) >> BITS) as i16).into())
+    fn exact(&self, point: [i32; 3]) -> [i32; 3] {
+        each(|row| fixed::dot(self.rows[row], point).wrapping_add(self.shift[row]))
     }
 
     /// The transform of a child joint.
@@ -119,9 +127,14 @@ impl Transform {
         // The pivot must land where the parent puts it, whatever rounding has done to the rows.
         let pivot = widened(pivot);
         let moved = each(|axis| pivot[axis] + i32::from(shift[axis]));
-        let landing = |row: usize| fixed::dot(self.rows[row], moved).wrapping_add(self.shift[row]);
-        Self { rows, shift: each(|row| landing(row).wrapping_sub(fixed::dot(rows[row], pivot))) }
+        let landing = self.exact(moved);
+        Self { rows, shift: each(|row| landing[row].wrapping_sub(fixed::dot(rows[row], pivot))) }
     }
+}
+
+#[inline(always)]
+fn whole(exact: [i32; 3]) -> [i32; 3] {
+    each(|axis| ((exact[axis] >> BITS) as i16).into())
 }
 
 #[inline(never)]

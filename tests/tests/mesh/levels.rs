@@ -193,6 +193,32 @@ fn a_room_without_names_is_one_walkable_cell() {
 }
 
 #[test]
+fn a_small_place_that_is_one_dense_object_is_no_prop() {
+    let tile = |x: u8, y: u8| {
+        side(vec3(x.into(), y.into(), 0.0) / 4.0, vec3(f32::from(x) + 1.0, f32::from(y) + 1.0, 0.0) / 4.0, 5)
+    };
+    let (level, _) =
+        level_of(&vec![("dining-room_floor".into(), (0..20).flat_map(|x| (0..20).map(move |y| tile(x, y))).collect())]);
+    assert!(level.file().section::<Prop>().is_empty());
+    assert_eq!((name_at(&level, Vec3::ONE), level.info().start.metres().z), (None, 0.0));
+}
+
+#[test]
+fn linked_copies_of_a_prop_share_one_model() {
+    let mut file = gltf_of(&row(2));
+    let globe = file.mesh(&triangulated(&ball(12)));
+    for (x, scale) in [(2.0, 0.5), (9.0, 1.0)] {
+        file.add("nodes", json!({"mesh": globe, "translation": [x, 1, -3], "scale": [scale, scale, scale]}));
+    }
+    let file = bake(&[("level.glb", &file.glb())], &z_up(None));
+    assert!(file.model_at(1).is_none());
+    let mut feet: Vec<_> =
+        file.section::<Prop>().iter().map(|prop| (prop.position.metres(), prop.axes[2][2])).collect();
+    feet.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    assert_eq!(feet, [(vec3(2.0, 3.0, 0.5), 1.0), (vec3(9.0, 3.0, 0.0), 2.0)]);
+}
+
+#[test]
 fn overlapping_floors_become_faces_that_do_not_overlap() {
     let floor = |min: f32, max: f32| vec![side(vec3(min, min, 0.0), vec3(max, max, 0.0), 5)];
     let (level, _) = level_of(&vec![("rug".into(), floor(2.0, 3.0)), ("floor".into(), floor(0.0, 5.0))]);

@@ -31,9 +31,9 @@ const LEAST_FLOOR: f64 = 8.0;
 /// ...or is mostly gentle slopes, and has this much of them.
 const LEAST_GROUND: f64 = 100.0;
 
-/// A file is a level if it names rooms or a start, or if it stands still and has a floor.
+/// A file is a level if it names rooms, or if it stands still and has a start or a floor.
 pub fn judge(document: &Document) -> Kind {
-    if document.nodes.iter().any(|node| roles::room_name(node).is_some() || (node.is_marker && roles::is_start(node))) {
+    if document.nodes.iter().any(|node| roles::room_name(node).is_some()) {
         return Kind::Level;
     }
     let whole = bounds(&document.triangles);
@@ -46,7 +46,8 @@ pub fn judge(document: &Document) -> Kind {
         ground += if upward > start::LEAST_UPRIGHTNESS * area { area } else { 0.0 };
         all += area;
     }
-    let is_walkable = floor >= LEAST_FLOOR || ground >= LEAST_GROUND.max(all / 2.0);
+    let has_start = document.nodes.iter().any(roles::is_start);
+    let is_walkable = has_start || floor >= LEAST_FLOOR || ground >= LEAST_GROUND.max(all / 2.0);
     if is_walkable && !document.is_figure { Kind::Level } else { Kind::Model }
 }
 
@@ -87,7 +88,7 @@ pub fn build(mut document: Document, scene: &mut Scene, context: &Context) -> Re
         props,
         ..LevelSource::default()
     };
-    let start = document.nodes.iter().find(|node| node.is_marker && roles::is_start(node));
+    let start = document.nodes.iter().find(|node| roles::is_start(node));
     let start = start.map(|node| (node.bound.translation, entities::heading(node)));
     let pieces = if roles.rooms.is_empty() || fronts.is_empty() {
         if let Some(portal) = portals.first() {

@@ -118,7 +118,7 @@ impl Tree {
 }
 
 fn grow(barriers: Vec<Barrier>, depth_left: usize, leaves: &mut usize, planes: &mut Planes) -> Tree {
-    let Some(id) = choose(&barriers, planes).filter(|_| depth_left > 0) else {
+    let Some(id) = choose(&barriers, depth_left, planes).filter(|_| depth_left > 0) else {
         *leaves += 1;
         return Tree::Leaf(*leaves - 1);
     };
@@ -135,7 +135,7 @@ fn grow(barriers: Vec<Barrier>, depth_left: usize, leaves: &mut usize, planes: &
     Tree::Split(id, within, Box::new(sides.map(|side| grow(side, depth_left - 1, leaves, planes))))
 }
 
-fn choose(barriers: &[Barrier], planes: &mut Planes) -> Option<PlaneId> {
+fn choose(barriers: &[Barrier], depth_left: usize, planes: &mut Planes) -> Option<PlaneId> {
     let mut weights: BTreeMap<PlaneId, (bool, f64)> = BTreeMap::new();
     for barrier in barriers {
         let (has_portal, area) = weights.entry(barrier.plane.unsigned()).or_default();
@@ -144,7 +144,7 @@ fn choose(barriers: &[Barrier], planes: &mut Planes) -> Option<PlaneId> {
     }
     let mut ranked: Vec<_> = weights.into_iter().collect();
     ranked.sort_by(|(_, a), (_, b)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-    if barriers.len() <= FEW_BARRIERS {
+    if barriers.len() <= FEW_BARRIERS.min(depth_left) {
         return ranked.first().map(|it| it.0);
     }
 
@@ -152,7 +152,7 @@ fn choose(barriers: &[Barrier], planes: &mut Planes) -> Option<PlaneId> {
     let cost = |plane: &Plane| {
         let mut counts = [0; 4];
         barriers.iter().for_each(|barrier| counts[barrier.polygon.side(plane) as usize] += 1);
-        counts[Side::Front as usize].max(counts[Side::Back as usize]) + 2 * counts[Side::Both as usize]
+        counts[Side::Front as usize].max(counts[Side::Back as usize]) + 3 * counts[Side::Both as usize] / 2
     };
     let portals = ranked.partition_point(|it| it.1.0);
     let tried =
@@ -161,6 +161,6 @@ fn choose(barriers: &[Barrier], planes: &mut Planes) -> Option<PlaneId> {
     // A dome or a tower has no wall that divides it evenly.
     let mean = barriers.iter().map(|barrier| barrier.polygon.centre()).sum::<DVec3>() / barriers.len() as f64;
     let halving = DVec3::AXES.map(|axis| Plane::through(axis, mean)).into_iter().min_by_key(cost)?;
-    let is_lopsided = best_cost > barriers.len() * 7 / 8 && cost(&halving) < barriers.len() * 7 / 8;
-    Some(if is_lopsided && barriers.len() > 4 * FEW_BARRIERS { planes.add(halving) } else { best })
+    let is_lopsided = best_cost > barriers.len() * 7 / 8 && cost(&halving) < best_cost;
+    Some(if is_lopsided { planes.add(halving) } else { best })
 }

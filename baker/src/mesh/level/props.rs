@@ -22,12 +22,13 @@ pub fn take(
     materials: &[Material],
     scene: &mut Scene,
 ) -> (Vec<Prop>, Vec<Triangle>) {
+    let whole = bounds(&*scenery).size();
     let mut objects: BTreeMap<usize, Vec<Triangle>> = BTreeMap::new();
     scenery.drain(..).for_each(|triangle| objects.entry(triangle.node).or_default().push(triangle));
     let (mut props, mut collision, mut models) = (Vec::new(), Vec::new(), FxHashMap::default());
     for (index, mut triangles) in objects {
         let node = &document.nodes[index];
-        if room_name(node).is_some() || !is_dense(&triangles, roles.room_of[index].is_some()) {
+        if room_name(node).is_some() || !is_prop(&triangles, roles.room_of[index].is_some(), whole) {
             scenery.append(&mut triangles);
             continue;
         }
@@ -48,9 +49,11 @@ pub fn take(
     (props, collision)
 }
 
-/// Furniture is dense. So are trees and wall pieces from a kit, but a room needs its walls as faces.
-fn is_dense(triangles: &[Triangle], is_in_room: bool) -> bool {
-    let size: DVec3 = bounds(triangles).size();
+/// Furniture is a prop. So are trees and wall pieces from a kit, but a room needs its walls as faces, and an object
+/// that covers most of the level's `whole` size is the level.
+fn is_prop(triangles: &[Triangle], is_in_room: bool, whole: DVec3) -> bool {
+    let size = bounds(triangles).size();
     let middle_side = size.element_sum() - size.min_element() - size.max_element();
-    (triangles.len() > 100 && middle_side < 2.5) || (triangles.len() > 400 && size.max_element() < 8.0 && !is_in_room)
+    let is_dense = (triangles.len() > 100 && middle_side < 2.5) || (triangles.len() > 400 && !is_in_room);
+    is_dense && size.max_element() < 8.0 && size.x * size.y < whole.x * whole.y / 2.0
 }

@@ -48,11 +48,11 @@ pub fn room_name(node: &Node) -> Option<String> {
     without_ending(node, "-room")
 }
 
-/// Blender adds `.001` to the name of a copy, and in an OBJ file `_` and the name of the mesh.
+/// Blender adds `.001` to the name of a copy, and in an OBJ file `_` and the name of the mesh, such as `Cube`.
 fn without_ending(node: &Node, ending: &str) -> Option<String> {
     let at = node.name.to_ascii_lowercase().rfind(ending)?;
     let (before, after) = (&node.name[..at], &node.name[at + ending.len()..]);
-    let copy = after.split('_').next().unwrap_or_default();
+    let copy = after.split_once('_').filter(|(_, mesh)| mesh.starts_with(char::is_uppercase)).map_or(after, |it| it.0);
     let is_number = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
     (copy.is_empty() || copy.strip_prefix('.').is_some_and(is_number)).then(|| format!("{before}{copy}"))
 }
@@ -63,7 +63,7 @@ pub fn class(node: &Node) -> Option<&str> {
 
 pub fn is_start(node: &Node) -> bool {
     let name = class(node).map_or_else(|| node.plain_name(), str::to_owned).replace([' ', '-', '_'], "");
-    matches!(name.as_str(), "start" | "spawn" | "playerstart" | "infoplayerstart")
+    node.is_marker && matches!(name.as_str(), "start" | "spawn" | "playerstart" | "infoplayerstart")
 }
 
 /// Whether a mesh of this class only marks out a space.

@@ -4,24 +4,27 @@ use glam::DVec3;
 
 use super::flat;
 use crate::polygon::{Aabb, Plane, Polygon};
-use crate::scene::{CellTree, Face, LevelSource};
+use crate::scene::{CellTree, LevelSource};
 
 /// The box that must be free above the feet: a body's, with room to turn, less what it steps over.
 const CLEARANCE: Aabb = Aabb { min: DVec3::new(-0.55, -0.55, 0.4), max: DVec3::new(0.55, 0.55, 1.8) };
 /// A floor's normal has at least this much Z.
 pub const LEAST_UPRIGHTNESS: f64 = 0.8;
-/// How many faces are tried.
-const FLOORS_TRIED: usize = 48;
+/// How many floors are tried.
+const FLOORS_TRIED: usize = 64;
 
 /// The feet and heading: on a large floor with nothing in the way, indoors if there is an indoors.
 pub fn find(level: &LevelSource) -> (DVec3, f64) {
     let obstacles: Vec<_> =
         level.solids.iter().flat_map(|it| &it.sides).map(|it| (flat::bounds(&it.1), &it.1)).collect();
     let whole = obstacles.iter().fold(Aabb::EMPTY, |whole, (bounds, _)| whole.union(bounds));
-    let is_floor = |face: &&Face| {
-        face.plane.normal.z > LEAST_UPRIGHTNESS && has_cell(&level.cell_tree, face.polygon.centre() + DVec3::Z / 2.0)
+    // Only faces have the back of a two-sided floor, and only solids have a floor of props.
+    let surfaces = level.faces.iter().map(|face| &face.polygon).chain(obstacles.iter().map(|it| it.1));
+    let is_floor = |polygon: &&Polygon| {
+        polygon.area_vector().normalize_or_zero().z > LEAST_UPRIGHTNESS
+            && has_cell(&level.cell_tree, polygon.centre() + DVec3::Z / 2.0)
     };
-    let mut floors: Vec<_> = level.faces.iter().filter(is_floor).map(|face| &face.polygon).collect();
+    let mut floors: Vec<_> = surfaces.filter(is_floor).collect();
     floors.sort_by_cached_key(|floor| (-(floor.area() * 100.0) as i64, (floor.centre().z * 100.0) as i64));
     let spots = || floors.iter().take(FLOORS_TRIED).flat_map(|floor| spots_on(floor));
 

@@ -16,8 +16,8 @@ use texels::Texel;
 use super::document::Triangle;
 use crate::scene::{Material, Picture};
 
-/// A triangle whose texels all lie this close to the one at its first corner is drawn in that colour.
-const PLAIN_TOLERANCE: u8 = 8;
+/// A triangle whose texels all lie this close to those at its corners is drawn in one colour.
+const PLAIN_TOLERANCE: u8 = 10;
 /// A surface is replaced by flat colours if no triangle's texels differ by more than this.
 const FLAT_TOLERANCE: u8 = 1;
 /// Vertex colours are folded into copies of a texture if that takes no more than this many.
@@ -44,7 +44,7 @@ pub fn dress(surfaces: &[Surface], triangles: &mut Vec<Triangle>) -> Vec<Materia
         let mut made = FxHashMap::default();
         for (index, triangle) in own.iter_mut().enumerate() {
             let (texel, tint) = (flat.as_ref().map(|texels| texels[index]), tints[index]);
-            triangle.plain = texel.is_some() || turn_to_plain(&picture, triangle);
+            triangle.plain = texel.is_some() || is_plain(&picture, triangle);
             if texel.is_some() {
                 triangle.corners.iter_mut().for_each(|corner| corner.uv = DVec2::splat(0.5));
             }
@@ -130,27 +130,15 @@ fn sole_texel(picture: &Picture, triangle: &Triangle, tolerance: u8) -> Option<T
     shows_only(picture, triangle, middle, tolerance).then_some(middle)
 }
 
-/// Puts a corner first whose texel can stand for all of the triangle, if there is one.
-fn turn_to_plain(picture: &Picture, triangle: &mut Triangle) -> bool {
-    for _ in 0..3 {
-        if is_plain(picture, triangle) {
-            return true;
-        }
-        triangle.corners.rotate_left(1);
-    }
-    false
-}
-
 fn is_plain(picture: &Picture, triangle: &Triangle) -> bool {
-    // Rounding can move the first corner into any texel that it nearly touches.
+    // Rounding can move a corner into any texel that it nearly touches.
     let size = texels::size(picture);
-    let at = |x, y| texels::index_at(size, triangle.corners[0].uv + DVec2::new(x, y) / size.as_dvec2() / 32.0);
-    let mut nearby = [at(-1.0, -1.0), at(1.0, -1.0), at(-1.0, 1.0), at(1.0, 1.0)].to_vec();
-    nearby.dedup();
-    nearby
-        .into_iter()
-        .map(|index| texels::get(picture, index))
-        .all(|texel| texel[3] != 0 && shows_only(picture, triangle, texel, PLAIN_TOLERANCE))
+    let nudges =
+        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(|it| DVec2::from(it) / size.as_dvec2() / 32.0);
+    let near = |uv: DVec2| nudges.map(|nudge| texels::get(picture, texels::index_at(size, uv + nudge)));
+    let mut texels = triangle.uvs().map(near).concat();
+    texels.dedup();
+    texels.into_iter().all(|texel| texel[3] != 0 && shows_only(picture, triangle, texel, PLAIN_TOLERANCE))
 }
 
 fn shows_only(picture: &Picture, triangle: &Triangle, texel: Texel, tolerance: u8) -> bool {

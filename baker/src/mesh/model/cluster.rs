@@ -72,22 +72,17 @@ pub fn cut(triangles: &[Triangle], units: Units) -> Vec<Patch> {
 /// The distinct vertices of some triangles, and each triangle's corners among them.
 fn shared_vertices(triangles: &[&Triangle], flags: u8, units: Units) -> (Vec<Vertex>, Vec<[u32; 3]>) {
     let (mut vertices, mut known) = (Vec::new(), FxHashMap::default());
-    let mut corners = vec![[0; 3]; triangles.len()];
-    for corner in 0..3 {
-        for (triangle, indices) in triangles.iter().zip(&mut corners) {
-            let vertex = triangle.corners[corner];
-            let rounded: [u32; 4] = bytemuck::cast(record(&vertex, units, flags));
-            let key = (rounded, vertex.weights.map(|(joint, share)| (joint, share.to_bits())));
-            // Only the first corner of a plain triangle says what it shows, so any vertex there serves the others.
-            let uv = (corner == 0 || flags & Cluster::PLAIN == 0).then(|| (vertex.uv * 65536.0).round().as_i64vec2());
-            let index = *known.entry((key, uv)).or_insert_with(|| {
+    let mut index_of = |vertex: Vertex| {
+        let rounded: [u32; 4] = bytemuck::cast(record(&vertex, units, flags));
+        let uv = (vertex.uv * 65536.0).round().as_i64vec2();
+        *known.entry((rounded, uv, vertex.weights.map(|(joint, share)| (joint, share.to_bits())))).or_insert_with(
+            || {
                 vertices.push(vertex);
                 vertices.len() as u32 - 1
-            });
-            known.entry((key, None)).or_insert(index);
-            indices[corner] = index;
-        }
-    }
+            },
+        )
+    };
+    let corners = triangles.iter().map(|triangle| triangle.corners.map(&mut index_of)).collect();
     (vertices, corners)
 }
 

@@ -20,6 +20,8 @@ const TOLERANCE: f64 = 0.0006;
 const LEAST_WEIGHT: f32 = 0.03;
 /// A stretch must be less than this to fit its matrix.
 const MAX_GROWTH: f64 = 7.9;
+/// Each node is sampled in each clip, so their product is limited.
+const MAX_NODE_CLIPS: usize = 2_000_000;
 
 #[derive(Default)]
 pub struct Rig {
@@ -42,6 +44,9 @@ impl Rig {
     pub fn new(document: &Document, triangles: &mut [Triangle], context: &Context) -> Result<Self> {
         let rest = Clip::default();
         let clips: Vec<_> = document.clips.first().map(|_| &rest).into_iter().chain(&document.clips).collect();
+        if clips.len() * document.nodes.len() > MAX_NODE_CLIPS {
+            return Err(document.error(format!("its nodes times its clips are over the limit of {MAX_NODE_CLIPS}")));
+        }
         let mut movers = movers(document, triangles, &clips);
         if movers.len() > MAX_JOINTS {
             let count = movers.len();
