@@ -147,8 +147,10 @@ fn a_round_cave_with_a_thousand_planes_is_one_cell_throughout() {
         .iter()
         .map(|quad| quad.map(|point| point * (6.0 + 0.4 * (9.0 * point.x).sin() * point.y)))
         .collect();
-    let (level, warnings) = level_of(&vec![("cave-room".into(), cave)]);
-    assert_eq!((counts(&level), warnings), ((1, 0), vec![]));
+    let hut = reversed(&block(Vec3::splat(20.0), Vec3::splat(24.0)));
+    let (level, warnings) = level_of(&vec![("hut-room".into(), hut), ("cave-room".into(), cave)]);
+    assert_eq!((counts(&level), warnings), ((2, 0), vec![]));
+    assert_culling_changes_nothing(&level, |share| (share - 0.5) * 6.0, 30);
     for point in ball(9).concat() {
         assert_eq!([2.0, 5.3, 7.0].map(|radius| name_at(&level, point * radius)), [Some("cave"), Some("cave"), None]);
     }

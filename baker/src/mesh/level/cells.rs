@@ -20,6 +20,8 @@ use crate::scene::{Cell, CellTree, LevelSource, Material};
 
 /// How far the outside of a level that is not sealed reaches beyond it.
 const OUTSIDE_REACH: f64 = 64.0;
+/// Thicker than any leaf that rounding alone has made.
+const SLIVER: f64 = 0.002;
 /// The leaf of the finished tree that stands for no cell.
 const NO_CELL: usize = usize::MAX;
 
@@ -48,8 +50,8 @@ pub fn divide<'a>(
     }
     let space = Aabb::around(fronts.iter().flat_map(|piece| piece.polygon.0.iter().copied())).grown(OUTSIDE_REACH);
     let space = Aabb { min: space.min.max(DVec3::splat(-WORLD_REACH)), max: space.max.min(DVec3::splat(WORLD_REACH)) };
-    let partition = Partition::new(barriers, &space, planes);
-    let survey = Survey::new(&partition, &rooms, planes);
+    let partition = Partition::new(barriers.clone(), &space, planes);
+    let survey = Survey::new(&partition, &barriers, &rooms, planes);
     let start = plan.start.map(|feet| partition.tree.leaf_at(feet + DVec3::Z / 2.0, planes));
     let mut labels = labels::label(&survey, &rooms, start);
 
@@ -177,7 +179,9 @@ fn place<'a>(front: &Piece<'a>, tree: &Tree, planes: &Planes, materials: &[Mater
     // A face is cut only where it looks into two cells.
     let joined = |whole: Piece<'a>, parts: Vec<Piece<'a>>| {
         let mut cells = parts.iter().map(|part| part.cell).filter(|&cell| cell != NO_CELL);
-        let first = cells.next().unwrap_or(0);
+        // A face may look into a leaf too thin to have got a cell.
+        let before = whole.polygon.centre() + planes.get(whole.plane).normal * SLIVER;
+        let first = cells.next().or(Some(tree.leaf_at(before, planes)).filter(|&cell| cell != NO_CELL)).unwrap_or(0);
         if cells.all(|cell| cell == first) {
             return vec![Piece { cell: first, ..whole }];
         }

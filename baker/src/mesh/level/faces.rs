@@ -7,6 +7,7 @@ use postern_core::format::Texture;
 
 use super::flat;
 use super::planes::{PlaneId, Planes};
+use crate::bvh::Bvh;
 use crate::mesh::document::Triangle;
 use crate::polygon::Polygon;
 use crate::scene::{Face, Look, Material, Paint, Solid};
@@ -52,14 +53,14 @@ pub fn paint(mut pieces: Vec<Piece>, planes: &Planes, materials: &[Material]) ->
     pieces.sort_by_cached_key(|piece| (piece.plane, piece.back, (piece.triangle.area_vector().length() * 1e6) as u64));
     let mut faces = Vec::new();
     for group in pieces.chunk_by(|a, b| a.plane == b.plane) {
-        let mut remains: Vec<_> = group.iter().map(|piece| vec![piece.polygon.clone()]).collect();
-        let boxes: Vec<_> = group.iter().map(|piece| flat::bounds(&piece.polygon)).collect();
-        flat::for_touching(&boxes, |over, under| {
-            if group[over].is_opaque(materials) && group[under].is_opaque(materials) {
-                flat::subtract(&mut remains[under], &group[over].polygon);
+        let boxes = Bvh::new(group.iter().map(|piece| flat::bounds(&piece.polygon)));
+        for (index, piece) in group.iter().enumerate() {
+            let mut polygons = vec![piece.polygon.clone()];
+            for over in boxes.touching(&flat::bounds(&piece.polygon)).into_iter().filter(|&over| over < index) {
+                if group[over].is_opaque(materials) && piece.is_opaque(materials) {
+                    flat::subtract(&mut polygons, &group[over].polygon);
+                }
             }
-        });
-        for (piece, polygons) in group.iter().zip(remains) {
             let (plane, look) = (planes.get(piece.plane), Look::Textured(paint_of(piece.triangle, materials)));
             faces.extend(polygons.into_iter().map(|polygon| Face {
                 polygon,

@@ -113,14 +113,3 @@ pub fn hull(points: impl IntoIterator<Item = DVec3>, plane: &Plane) -> Polygon {
 pub fn bounds(polygon: &Polygon) -> Aabb {
     Aabb::around(polygon.0.iter().copied()).grown(ON_PLANE)
 }
-
-/// Calls `visit` with each pair of boxes that touch, the lower index first.
-pub fn for_touching(boxes: &[Aabb], mut visit: impl FnMut(usize, usize)) {
-    let axis = Aabb::around(boxes.iter().map(Aabb::centre)).size().max_position();
-    let mut order: Vec<_> = (0..boxes.len()).collect();
-    order.sort_by(|&a, &b| boxes[a].min[axis].total_cmp(&boxes[b].min[axis]));
-    for (place, &first) in order.iter().enumerate() {
-        let overlapping = order[place + 1..].iter().take_while(|&&it| boxes[it].min[axis] <= boxes[first].max[axis]);
-        overlapping.filter(|&&it| boxes[first].touches(&boxes[it])).for_each(|&it| visit(first.min(it), first.max(it)));
-    }
-}

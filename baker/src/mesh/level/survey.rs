@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::flat;
-use super::partition::{Contact, Partition};
+use super::partition::{Barrier, Contact, Partition};
 use super::planes::{PlaneId, Planes};
-use crate::polygon::{Aabb, Polygon};
+use crate::bvh::Bvh;
+use crate::polygon::{Aabb, ON_PLANE, Plane, Polygon};
 
 /// A gap narrower than this is a flaw in the modelling, and joins nothing.
 const CRACK: f64 = 0.001;
+/// A wall this near to a gap covers it.
+const GRAZING: f64 = 2.0 * ON_PLANE;
 /// A wall claims the space this far in front of it for its room, if that is within the room's bounds.
 const CLAIM_DEPTH: f64 = 0.02;
 
@@ -48,14 +51,23 @@ impl Link {
 }
 
 impl Survey {
-    pub fn new(partition: &Partition, rooms: &[Aabb], planes: &Planes) -> Self {
+    pub fn new(partition: &Partition, barriers: &[Barrier], rooms: &[Aabb], planes: &Planes) -> Self {
         let empty = Leaf { claims: BTreeMap::new(), walls: [0.0; 2], bounds: Aabb::EMPTY };
         let mut survey = Self { leaves: vec![empty; partition.leaves], links: Vec::new() };
-        partition.for_each_contact(planes, &mut |contact| survey.take(&contact, rooms, planes));
+        let boxes = Bvh::new(barriers.iter().map(|barrier| flat::bounds(&barrier.polygon).grown(GRAZING)));
+        let near =
+            |polygon: &Polygon| boxes.touching(&flat::bounds(polygon)).into_iter().map(|at| &barriers[at]).collect();
+        partition.for_each_contact(planes, &mut |contact| survey.take(&contact, &near, rooms, planes));
         survey
     }
 
-    fn take(&mut self, contact: &Contact, rooms: &[Aabb], planes: &Planes) {
+    fn take<'a>(
+        &mut self,
+        contact: &Contact,
+        near: &impl Fn(&Polygon) -> Vec<&'a Barrier>,
+        rooms: &[Aabb],
+        planes: &Planes,
+    ) {
         let area = |polygons: &[Polygon]| polygons.iter().map(Polygon::area).sum::<f64>();
         let normal = planes.get(contact.plane).normal;
         let facing = |direction: DVec3| {
@@ -80,6 +92,9 @@ impl Survey {
             facing(-inward).for_each(|wall| leaf.walls[1] += area(&flat::subtract(&mut gaps, &wall.polygon)));
         }
         gaps.retain(|gap| flat::width(gap) > CRACK);
+        if !gaps.is_empty() {
+            close_grazed(&mut gaps, contact.plane, &near(&contact.polygon), planes);
+        }
         let mut open = gaps.clone();
         for portal in contact.barriers.iter().filter(|barrier| barrier.is_portal) {
             flat::subtract(&mut open, &portal.polygon);
@@ -97,4 +112,18 @@ impl Survey {
         }
         neighbours
     }
+}
+
+/// Two faces that meet at a slight angle can overlap by a hair's thickness, leaving a wide way out between them.
+fn close_grazed(gaps: &mut Vec<Polygon>, own: PlaneId, walls: &[&Barrier], planes: &Planes) {
+    let plane = planes.get(own);
+    let slab = [plane, plane.flipped()].map(|side| Plane { offset: side.offset + GRAZING, ..side });
+    let is_alongside =
+        |wall: &&&Barrier| !wall.is_portal && planes.get(wall.plane).normal.dot(plane.normal).abs() > 0.9;
+    for wall in walls.iter().filter(is_alongside) {
+        if let Some(grazing) = slab.iter().try_fold(wall.polygon.clone(), Polygon::behind) {
+            flat::subtract(gaps, &grazing);
+        }
+    }
+    gaps.retain(|gap| flat::width(gap) > CRACK);
 }
