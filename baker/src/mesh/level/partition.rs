@@ -14,6 +14,8 @@ use crate::polygon::{Aabb, Plane, Polygon, Side};
 const FEW_BARRIERS: usize = 56;
 /// How many of the planes with the most area are tried for balance.
 const CANDIDATES: usize = 12;
+/// Keeps a halving plane off the wall down the middle of a symmetrical level, in metres.
+const OFF_CENTRE: f64 = 0.0137;
 
 /// A wall, or a portal that the author placed.
 #[derive(Clone)]
@@ -83,7 +85,7 @@ impl Tree {
         match self {
             Self::Leaf(leaf) => parts.push((*leaf, polygon)),
             Self::Split(plane, _, sides) => {
-                let halves = if own == *plane { [Some(polygon), None] } else { planes.split(polygon, own, *plane) };
+                let halves = if own == *plane { [Some(polygon), None] } else { planes.split(polygon, *plane) };
                 for (side, half) in sides.iter().zip(halves) {
                     half.into_iter().for_each(|half| side.sort(half, own, planes, parts));
                 }
@@ -94,7 +96,7 @@ impl Tree {
     /// `fence` holds the planes that this tree lies behind.
     fn contacts(&self, fence: &mut Vec<PlaneId>, planes: &Planes, visit: &mut impl FnMut(Contact)) {
         let Self::Split(id, barriers, sides) = self else { return };
-        let behind = |polygon, &limit: &PlaneId| planes.split(polygon, *id, limit)[1].take();
+        let behind = |polygon, &limit: &PlaneId| planes.split(polygon, limit)[1].take();
         let boxes: Vec<_> = barriers.iter().map(|barrier| flat::bounds(&barrier.polygon)).collect();
         let mut fronts = Vec::new();
         if let Some(whole) = fence.iter().try_fold(Polygon::covering(&planes.get(*id)), behind) {
@@ -128,7 +130,7 @@ fn grow(barriers: Vec<Barrier>, depth_left: usize, leaves: &mut usize, planes: &
             within.push(barrier);
             continue;
         }
-        for (side, half) in sides.iter_mut().zip(planes.split(barrier.polygon, barrier.plane, id)) {
+        for (side, half) in sides.iter_mut().zip(planes.split(barrier.polygon, id)) {
             side.extend(half.map(|polygon| Barrier { polygon, ..barrier }));
         }
     }
@@ -160,7 +162,7 @@ fn choose(barriers: &[Barrier], depth_left: usize, planes: &mut Planes) -> Optio
     let (best_cost, best) = tried.map(|it| (cost(&planes.get(it.0)), it.0)).min()?;
     // A dome or a tower has no wall that divides it evenly.
     let mean = barriers.iter().map(|barrier| barrier.polygon.centre()).sum::<DVec3>() / barriers.len() as f64;
-    let halving = DVec3::AXES.map(|axis| Plane::through(axis, mean)).into_iter().min_by_key(cost)?;
+    let halving = DVec3::AXES.map(|axis| Plane::through(axis, mean + OFF_CENTRE)).into_iter().min_by_key(cost)?;
     let is_lopsided = best_cost > barriers.len() * 7 / 8 && cost(&halving) < best_cost;
     Some(if is_lopsided { planes.add(halving) } else { best })
 }

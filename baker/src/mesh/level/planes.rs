@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::polygon::{Plane, Polygon, Side};
 
+/// How much narrower than `ON_PLANE` the margin of a cut is.
+const SHARPNESS: f64 = 1e5;
+
 /// A plane's number, times 2, plus 1 if it is flipped.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlaneId(usize);
@@ -35,14 +38,13 @@ impl Planes {
         if id == id.unsigned() { plane } else { plane.flipped() }
     }
 
-    /// The parts of a polygon on `own` that are in front of `cutter`, and behind it.
+    /// The parts of a polygon that are in front of `cutter`, and behind it.
     ///
-    /// Where two planes meet at a slight angle, a wide strip of one is within `ON_PLANE` of the other. Leaving that
-    /// uncut would open a gap in a wall, so the margin narrows with the angle.
-    pub fn split(&self, polygon: Polygon, own: PlaneId, cutter: PlaneId) -> [Option<Polygon>; 2] {
+    /// The cut has next to no margin. A strip of wall that was left on the wrong side would let a thin leaf reach
+    /// through it, and join the spaces on either hand.
+    pub fn split(&self, polygon: Polygon, cutter: PlaneId) -> [Option<Polygon>; 2] {
         let Plane { normal, offset } = self.get(cutter);
-        let sharpness = 1.0 / (2.0 * normal.cross(self.get(own).normal).length()).clamp(1e-5, 1.0);
-        polygon.split(&Plane { normal: normal * sharpness, offset: offset * sharpness })
+        polygon.split(&Plane { normal: normal * SHARPNESS, offset: offset * SHARPNESS })
     }
 
     /// Puts a polygon exactly on its plane.
