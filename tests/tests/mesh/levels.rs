@@ -76,7 +76,8 @@ fn assert_culling_changes_nothing(level: &Level, eyes: impl Fn(Vec3) -> Vec3, po
             continue;
         }
         let (culled, stats) = level_picture(level, eye, target, true);
-        assert!(culled == level_picture(level, eye, target, false).0, "from {eye} to {target}");
+        let differing = culled.iter().zip(level_picture(level, eye, target, false).0).filter(|&(&a, b)| a != b).count();
+        assert_eq!(differing, 0, "from {eye} to {target}");
         cells += stats.cells;
     }
     cells

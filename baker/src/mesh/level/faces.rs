@@ -9,6 +9,7 @@ use super::flat;
 use super::planes::{PlaneId, Planes};
 use crate::bvh::Bvh;
 use crate::mesh::document::Triangle;
+use crate::planar;
 use crate::polygon::Polygon;
 use crate::scene::{Face, Look, Material, Paint, Solid};
 
@@ -100,7 +101,7 @@ pub fn merged_by<K: Ord + Copy>(
     let mut groups: BTreeMap<_, Vec<Polygon>> = BTreeMap::new();
     polygons.into_iter().for_each(|(plane, key, polygon)| groups.entry((plane, key)).or_default().push(polygon));
     let merge = |((plane, key), group): ((PlaneId, K), Vec<Polygon>)| {
-        flat::merged(group, planes.get(plane).normal).into_iter().map(move |polygon| (plane, key, polygon))
+        planar::merge(group, planes.get(plane).normal).into_iter().map(move |polygon| (plane, key, polygon))
     };
     groups.into_iter().flat_map(merge).collect()
 }

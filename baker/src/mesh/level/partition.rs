@@ -85,7 +85,7 @@ impl Tree {
         match self {
             Self::Leaf(leaf) => parts.push((*leaf, polygon)),
             Self::Split(plane, _, sides) => {
-                let halves = if own == *plane { [Some(polygon), None] } else { planes.split(polygon, *plane) };
+                let halves = if own == *plane { [Some(polygon), None] } else { planes.split(polygon, own, *plane) };
                 for (side, half) in sides.iter().zip(halves) {
                     half.into_iter().for_each(|half| side.sort(half, own, planes, parts));
                 }
@@ -96,7 +96,7 @@ impl Tree {
     /// `fence` holds the planes that this tree lies behind.
     fn contacts(&self, fence: &mut Vec<PlaneId>, planes: &Planes, visit: &mut impl FnMut(Contact)) {
         let Self::Split(id, barriers, sides) = self else { return };
-        let behind = |polygon, &limit: &PlaneId| planes.split(polygon, limit)[1].take();
+        let behind = |polygon, &limit: &PlaneId| planes.split(polygon, *id, limit)[1].take();
         let boxes: Vec<_> = barriers.iter().map(|barrier| flat::bounds(&barrier.polygon)).collect();
         let mut fronts = Vec::new();
         if let Some(whole) = fence.iter().try_fold(Polygon::covering(&planes.get(*id)), behind) {
@@ -130,7 +130,7 @@ fn grow(barriers: Vec<Barrier>, depth_left: usize, leaves: &mut usize, planes: &
             within.push(barrier);
             continue;
         }
-        for (side, half) in sides.iter_mut().zip(planes.split(barrier.polygon, id)) {
+        for (side, half) in sides.iter_mut().zip(planes.split(barrier.polygon, barrier.plane, id)) {
             side.extend(half.map(|polygon| Barrier { polygon, ..barrier }));
         }
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::polygon::{Plane, Polygon, Side};
+use crate::polygon::{ON_PLANE, Plane, Polygon, Side};
 
-/// How much narrower than `ON_PLANE` the margin of a cut is.
+/// How much narrower than `ON_PLANE` the margin of a slanting cut is.
 const SHARPNESS: f64 = 1e5;
 
 /// A plane's number, times 2, plus 1 if it is flipped.
@@ -38,13 +38,14 @@ impl Planes {
         if id == id.unsigned() { plane } else { plane.flipped() }
     }
 
-    /// The parts of a polygon that are in front of `cutter`, and behind it.
+    /// The parts of a polygon on `own` that are in front of `cutter`, and behind it.
     ///
-    /// The cut has next to no margin. A strip of wall that was left on the wrong side would let a thin leaf reach
-    /// through it, and join the spaces on either hand.
-    pub fn split(&self, polygon: Polygon, cutter: PlaneId) -> [Option<Polygon>; 2] {
+    /// A slanting cut has next to no margin: in a cave, a strip of wall that was left on the wrong side would let a
+    /// thin leaf reach through it. A square cut keeps its margin, or each corner of a building would leave slivers.
+    pub fn split(&self, polygon: Polygon, own: PlaneId, cutter: PlaneId) -> [Option<Polygon>; 2] {
         let Plane { normal, offset } = self.get(cutter);
-        polygon.split(&Plane { normal: normal * SHARPNESS, offset: offset * SHARPNESS })
+        let sharpness = if normal.dot(self.get(own).normal).abs() < ON_PLANE { 1.0 } else { SHARPNESS };
+        polygon.split(&Plane { normal: normal * sharpness, offset: offset * sharpness })
     }
 
     /// Puts a polygon exactly on its plane.
