@@ -9,6 +9,7 @@ use super::planes::{PlaneId, Planes};
 use super::survey::Survey;
 use crate::mesh::document::Triangle;
 use crate::mesh::shells;
+use crate::planar;
 use crate::polygon::{Aabb, Plane, Polygon, Side};
 use crate::scene::{Entity, Face, Look, Portal};
 
@@ -93,12 +94,5 @@ fn touching_groups(polygons: &[&Polygon]) -> Vec<Vec<DVec3>> {
 
 fn outline(points: Vec<DVec3>, plane: &Plane) -> Polygon {
     let hull = flat::hull(points, plane);
-    if hull.0.len() <= MOST_CORNERS {
-        return hull;
-    }
-    let across = DVec3::Z.cross(plane.normal).normalize_or(DVec3::X);
-    let up = plane.normal.cross(across);
-    let Aabb { min, max } = Aabb::around(hull.0.iter().map(|point| DVec3::new(point.dot(across), point.dot(up), 0.0)));
-    let corner = |(x, y)| across * x + up * y + plane.normal * plane.offset;
-    Polygon([(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(corner).to_vec())
+    if hull.0.len() <= MOST_CORNERS { hull } else { planar::rectangle_around(&[hull], plane, 0.0) }
 }
