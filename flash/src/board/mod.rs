@@ -38,7 +38,7 @@ impl Board {
 
     /// Bytes of flash that are left for a baked file beside the code of a small game.
     pub const fn flash_for_level(&self) -> u32 {
-        const CODE: u32 = 240 << 10;
+        const CODE: u32 = 256 << 10;
         self.flash - CODE
     }
 }
