@@ -10,8 +10,11 @@ use super::trace::{Traced, trace};
 
 /// Surfaces nearer to each other than this, in metres, may show in either order.
 const BIAS: f64 = 0.03;
-/// One step of the depth buffer, in reciprocal metres.
-const DEPTH_STEP: f64 = 1.0 / 16384.0;
+
+/// A depth in the steps of the depth buffer, which is full at 0.25 m.
+fn stored(metres: f64) -> f64 {
+    (16384.0 / metres).min(65535.0)
+}
 
 /// How one picture, drawn in one mode, compares with the rays.
 pub struct Comparison {
@@ -35,7 +38,7 @@ pub fn compare(scene: &Scene, size: [usize; 2]) -> [Comparison; 2] {
     let inner = || (1..height - 1).flat_map(|y| (1..width - 1).map(move |x| y * width + x));
     let is_clear = |&pixel: &usize| {
         let sight = &traced.sights[pixel];
-        let is_close = |near: f64, far: f64| far - near <= BIAS || 1.0 / near - 1.0 / far <= 2.0 * DEPTH_STEP;
+        let is_close = |near: f64, far: f64| far - near <= BIAS || stored(near) - stored(far) <= 2.0;
         block(pixel).all(|other| expected[other] == expected[pixel])
             && !sight.grazes_a_hole
             && !matches!(sight.surfaces[..], [near, far, ..] if is_close(near.depth, far.depth))

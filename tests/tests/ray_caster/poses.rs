@@ -3,9 +3,9 @@
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use postern::format::{Face, Outline, Plane, Portal};
-use postern::{Animation, Body, Instance, Level, Movers, Point, Viewpoint};
+use postern::{Animation, Body, Instance, Level, Movers, Point, Subject, Viewpoint};
 
 use super::polygon::metres;
 use super::scene::Scene;
@@ -20,7 +20,11 @@ pub fn random(level: Level<'static>, seed: u64) -> Scene<'static> {
     }
     let eye = loop {
         let eye = if seed.is_multiple_of(3) { near_a_portal(&level, &mut rng) } else { near_a_face(&level, &mut rng) };
-        if level.cell_at(eye).is_some() && !is_on_a_wall(level, &movers, eye) {
+        if level
+            .cell_at(eye)
+            .and_then(|cell| level.layer_of(cell))
+            .is_some_and(|layer| !is_buried(level, &movers, eye, layer))
+        {
             break eye;
         }
     };
@@ -51,14 +55,19 @@ pub fn random(level: Level<'static>, seed: u64) -> Scene<'static> {
     }
 }
 
-/// A portal may reach past its doorway, and an eye exactly on the wall there is on neither side of it.
-fn is_on_a_wall(level: Level<'static>, movers: &Movers, eye: Point) -> bool {
+/// Whether `eye` is on a face, or inside detail brushes or the ground, which cells know nothing of. From in there,
+/// the first face overhead is seen from behind.
+fn is_buried(level: Level<'static>, movers: &Movers, eye: Point, layer: u8) -> bool {
     let view = Viewpoint { eye, forward: Vec3::X, fov: Viewpoint::FOV, cell: None };
-    let scene = Scene { level, movers: movers.clone(), characters: Vec::new(), view };
-    scene
-        .polygons()
-        .iter()
-        .any(|polygon| polygon.leads_to.is_none() && !polygon.is_mesh() && polygon.touches(metres(eye)))
+    let (mut faces, eye) =
+        (Scene { level, movers: movers.clone(), characters: Vec::new(), view }.polygons(), metres(eye));
+    faces.retain(|face| matches!(face.subject, Subject::Face(_)));
+    let overhead = faces.iter().filter(|face| face.layer.is_none_or(|own| own == layer)).filter_map(|face| {
+        let height = -face.distance(eye) / face.normal.z;
+        (height > 0.0 && height.is_finite() && face.spans(eye + DVec3::Z * height)).then_some((height, face.normal.z))
+    });
+    overhead.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, upwards)| upwards > 0.0)
+        || faces.iter().any(|face| face.touches(eye))
 }
 
 fn direction(rng: &mut Rng) -> Vec3 {
