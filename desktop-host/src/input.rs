@@ -5,8 +5,8 @@ use postern::Controls;
 
 /// Radians of turn for each window pixel dragged.
 const DRAG_TURN: f32 = 0.005;
-/// How many ticks of full zoom one notch of the wheel is worth.
-const NOTCH_TICKS: f32 = 6.0;
+/// How many ticks of full zoom one unit of the wheel is worth. On X11 a notch is two units.
+const NOTCH_TICKS: f32 = 3.0;
 
 /// The keys that [`Input::controls`] reads, for the help.
 pub const HELP: &[(&str, &str)] = &[

@@ -22,6 +22,8 @@ pub const HELP: &[(&str, &str)] = &[
     ("6", "freeze visibility"),
 ];
 
+/// The colours of portals within a layer, between layers, and with a door.
+const OUTLINE_COLOURS: [u16; 3] = [rgb565([40, 255, 60]), rgb565([255, 160, 0]), rgb565([255, 80, 220])];
 /// The colours of pixels drawn 0, 1, 2, 3, and 4 or more times.
 const OVERDRAW_COLOURS: [[u8; 3]; 5] = [[0, 0, 0], [40, 90, 255], [40, 230, 60], [255, 230, 0], [255, 30, 30]];
 
@@ -105,7 +107,10 @@ impl Inspector {
         // The cell is looked up each time, since a new bake numbers the cells afresh.
         self.last_viewpoint = viewpoint.map(|viewpoint| Viewpoint { cell: None, ..viewpoint });
         match self.colouring {
-            Some(colouring) => picture.recolour(|pixel, probe| colouring.apply(pixel, probe, level.as_ref())),
+            Some(colouring) => picture.recolour(|pixel, probe| match probe.subject {
+                Subject::Object(_) if self.outlines && OUTLINE_COLOURS.contains(&pixel) => pixel,
+                _ => colouring.apply(pixel, probe, level.as_ref()),
+            }),
             None => game.overlay(&mut picture.band()),
         }
         let statistics = self.statistics.then(|| self.statistics(&picture, level.as_ref()));
@@ -148,16 +153,16 @@ fn outline_portals(frame: &mut Frame, level: &Level) {
         }
         let [front, back] = portal.cells.map(|cell| cells[usize::from(cell)].layer);
         let colour = match (portal.outline.owner, front == back) {
-            (format::NONE, true) => [40, 255, 60],
-            (format::NONE, false) => [255, 160, 0],
-            _ => [255, 80, 220],
+            (format::NONE, true) => OUTLINE_COLOURS[0],
+            (format::NONE, false) => OUTLINE_COLOURS[1],
+            _ => OUTLINE_COLOURS[2],
         };
         // Drawn a little inside the opening, or the walls that frame it would hide half of each line.
         let corners: Vec<_> = level.vertex_indices(&portal.outline).map(|index| level.vertex(index).metres()).collect();
         let centre = corners.iter().sum::<postern::Vec3>() / corners.len() as f32;
         let inset = |index: usize| corners[index % corners.len()].move_towards(centre, 0.06).into();
         for index in 0..corners.len() {
-            frame.line(inset(index), inset(index + 1), rgb565(colour));
+            frame.line(inset(index), inset(index + 1), colour);
         }
     }
 }
