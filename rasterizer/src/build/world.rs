@@ -4,7 +4,7 @@ use core::ops::{ControlFlow, Range};
 
 use postern_core::flood::Visible;
 use postern_core::format;
-use postern_core::format::{DrawNode, Face, Texture};
+use postern_core::format::{DrawNode, Face, NO_NODE, Texture};
 use postern_core::frustum::Region;
 use postern_core::order::{self, Visitor};
 
@@ -86,6 +86,11 @@ impl Visitor for Walk<'_, '_> {
     #[inline(always)]
     fn wants(&mut self, node: &DrawNode) -> bool {
         let Some(window) = self.window(node.cells) else { return false };
+        // Testing a box costs about as much as trying a face, so it does not pay where there is little below.
+        let children = node.children.iter().filter(|&&child| child != NO_NODE).count() as u16;
+        if node.detail_range != 0 || children < 2 && node.face_count <= 2 - children {
+            return true;
+        }
         let FaceSetup { frustum, screen, .. } = self.lister.setup;
         let region = frustum.extent_of(&node.bounds).0;
         region == Region::ALL
