@@ -98,7 +98,7 @@ static RECIPROCALS: [u32; 128] = {
     let mut table = [0; 128];
     let mut step = 0;
     while step < 128 {
-        let (start, end) = (((1 << 24) / (128 + step) + 1) / 2, ((1 << 24) / (129 + step) + 1) / 2);
+        let (start, end) = (((1u32 << 24) / (128 + step)).div_ceil(2), ((1u32 << 24) / (129 + step)).div_ceil(2));
         let start = if start > 0xffff { 0xffff } else { start };
         table[step as usize] = start << 16 | (start - end);
         step += 1;

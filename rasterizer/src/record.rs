@@ -215,7 +215,7 @@ impl Surface {
     pub const MAPPED: u16 = 1;
     /// Its map or ramps give red, green and blue.
     pub const TINTED: u16 = 2;
-    /// `place` and `nearness` are the direction of each ray in the world.
+    /// It shows the sky, and `place` is the X and Y of each ray in the world.
     pub const SKY: u16 = 4;
     /// It is one colour.
     pub const PLAIN: u16 = 8;

@@ -48,7 +48,7 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
             let list = FrameList::build(
                 &mut self.list,
                 &settings,
-                self.plan.rows(top, settings.height, WORDS - WORDS / 4),
+                self.plan.rows(top, settings.height, WORDS - WORDS / 8),
                 &draw,
             );
             self.plan.note(list.rows(), settings.height, list.record_words());

@@ -134,6 +134,11 @@ impl Screen {
         self.about_centre(fixed::scale(across, -self.focal_bits), fixed::scale(down, -self.focal_bits), centre)
     }
 
+    /// Each pixel's ray along one of the world's axes, for the sky.
+    pub fn sky_rays(&self, axis: [i16; 3]) -> Gradient {
+        self.ray_gradient(self.rays_along(axis).map(|part| part >> 2))
+    }
+
     /// The gradient of `a x/w + b y/w + c`, where each factor is under 2²⁹.
     pub fn clip_gradient(&self, [a, b, c]: [i32; 3]) -> Gradient {
         self.about_centre(

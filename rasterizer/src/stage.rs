@@ -9,6 +9,7 @@ use postern_core::frustum::Frustum;
 
 use crate::Settings;
 use crate::record::Head;
+use crate::screen::Gradient;
 
 /// The most moving lights in one picture.
 pub const MAX_LIGHTS: usize = 4;
@@ -41,6 +42,8 @@ pub struct Stage<'a> {
     pub ticks: u32,
     pub background: u16,
     pub fog: Fog,
+    /// How steeply each pixel's ray climbs, for the sky.
+    pub climb: Gradient,
     pub lights: heapless::Vec<Glow, MAX_LIGHTS>,
     /// One over the focal length in pixels, in Q16.
     pub pixel_slope: i32,
@@ -63,6 +66,7 @@ impl<'a> Stage<'a> {
             ticks: 0,
             background: 0,
             fog: Fog::NONE,
+            climb: Gradient::default(),
             lights: heapless::Vec::new(),
             pixel_slope: 0,
             root_layer: OUTDOORS,

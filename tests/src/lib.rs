@@ -1,7 +1,7 @@
 //! Helpers shared by the tests in `tests/`.
 
+pub mod corpus;
 pub mod maps;
 pub mod roam;
-pub mod walls;
-pub mod corpus;
 pub mod shot;
+pub mod walls;

@@ -35,7 +35,7 @@ fn neither_portals_nor_small_lists_change_the_picture() {
             let (share, needed) = reach(&level, viewpoint);
             let (culled, whole) = (camera.level(&level, viewpoint), camera.unculled().level(&level, viewpoint));
             let mut found = vec![("portals", culled.differences(&whole)), ("dropped", culled.stats.dropped as usize)];
-            if seed % 10 == 0 {
+            if seed.is_multiple_of(10) {
                 let cramped = Camera { words: needed / 4, ..camera }.level(&level, viewpoint);
                 found.push((
                     "a quarter of the list, unreported",

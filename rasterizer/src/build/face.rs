@@ -76,10 +76,8 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     /// The surface of `face`, which the eye is `distance` in front of, and which has this `shape`.
     #[inline(never)]
     pub fn surface(&self, face: &Face, distance: i32, shape: &Shape) -> Surface {
-        if face.kind == Face::SKY {
-            return Surface { layer: face.layer, ..self.sky() };
-        }
-        let mut surface = Surface { layer: face.layer, ..Surface::default() };
+        let mut surface =
+            Surface { layer: face.layer, ..if face.kind == Face::SKY { self.sky() } else { Surface::default() } };
         self.set_depth(&mut surface, face, distance);
         if let Some(mapping) = self.mappings.get(usize::from(face.outline.owner)).filter(|_| face.kind < Face::SKY)
             && let Some(texture) = self.textures.get(usize::from(mapping.texture))
@@ -180,7 +178,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         })
     }
 
-    /// The sky, or the background if the level has none.
+    /// The sky, or the background if the level has none, behind all else.
     #[inline(never)]
     pub fn sky(&self) -> Surface {
         let texture = self.level.info().sky;
@@ -191,10 +189,8 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
                 ..Surface::default()
             };
         }
-        let along = |direction| self.screen.ray_gradient(self.screen.rays_along(direction).map(|part| part >> 2));
-        let ramp = |direction| Ramp { gradient: along(direction), base: 0 };
+        let ramp = |direction| Ramp { gradient: self.screen.sky_rays(direction), base: 0 };
         Surface {
-            nearness: along([0, 0, 1 << 14]),
             place: [ramp([1 << 14, 0, 0]), ramp([0, 1 << 14, 0])],
             light: FULL_LIGHT.into(),
             texture,

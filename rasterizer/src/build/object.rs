@@ -142,9 +142,7 @@ impl Builder<'_, '_> {
         let lets_it_show = |rest: &[u32], shared: Rect| {
             let Some(parts) = record::SurfaceParts::read(rest) else { return false };
             let surface = parts.surface;
-            let is_farther = |nearness: i32| {
-                surface.flags & Surface::SKY != 0 || self.stage.depth(nearness, surface.exponent) <= depth
-            };
+            let is_farther = |nearness: i32| self.stage.depth(nearness, surface.exponent) <= depth;
             is_farther(surface.nearness.least_in(shared))
                 && parts.spans_in(shared.top - area.top, shared.bottom - area.top).any(|span| {
                     let (start, end) = (span.start().max(shared.left), span.end().min(shared.right));

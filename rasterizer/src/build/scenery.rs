@@ -28,6 +28,7 @@ impl<'a> Builder<'_, 'a> {
         };
         self.level = Some((*level, movers.clone()));
         (self.stage.fog, self.stage.background) = (Fog::of(level.info()), level.info().fog_colour);
+        self.stage.climb = self.screen.sky_rays([0, 0, 1 << 14]);
         self.narrow();
         self.find_cells(level, movers);
 

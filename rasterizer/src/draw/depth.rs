@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::ink;
 use super::pen::Canvas;
-use crate::record::{Surface, SurfaceParts};
+use crate::record::SurfaceParts;
 use crate::screen::Rect;
 use crate::stage::Stage;
 
@@ -68,9 +68,7 @@ impl Tested {
                 // One step back, so that what lies flush with the face is drawn, and does not flicker.
                 let mut nearness = surface.nearness.at(start, y).wrapping_sub(1 << shift);
                 let depth = |nearness: i32| (nearness >> shift).clamp(0, 0xffff) as u16;
-                if surface.flags & Surface::SKY != 0 {
-                    depths.fill(0);
-                } else if step == 0 {
+                if step == 0 {
                     depths.fill(depth(nearness));
                 } else {
                     for slot in depths {

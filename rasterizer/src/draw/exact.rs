@@ -128,7 +128,7 @@ impl<'p> Sampler<'p> {
             let (mut nearness, mut fog) = (surface.nearness.at(x, y), 0);
             if has(Surface::SKY) {
                 (nearness, fog) = dome(
-                    [surface.place[0].gradient.at(x, y), surface.place[1].gradient.at(x, y), nearness],
+                    [surface.place[0].gradient.at(x, y), surface.place[1].gradient.at(x, y), stage.climb.at(x, y)],
                     has(Surface::FOGGED),
                 );
             }

@@ -47,7 +47,6 @@ impl<'o> Occluders<'o> {
             if let Some(shared) = head.rect(self.first_row).overlap(rect)
                 && let Some(surface) =
                     narrowed.surface_of(offset, head, rest).and_then(|mut rest| take::<Surface>(&mut rest))
-                && surface.flags & Surface::SKY == 0
                 && self.stage.depth(surface.nearness.greatest_in(shared), surface.exponent) > depth
             {
                 fits &= chosen.push(offset as u16).is_ok();
@@ -131,8 +130,7 @@ impl<'o> Occluders<'o> {
         let is_nearer = |x: i32| {
             let depth = stretch.at.after(stretch.step, x - stretch.start).shade >> 12;
             // As in a depth buffer, what lies flush with a face shows.
-            surface.flags & Surface::SKY == 0
-                && self.stage.depth(surface.nearness.at(x, stretch.y), surface.exponent) > depth as i32 + 16
+            self.stage.depth(surface.nearness.at(x, stretch.y), surface.exponent) > depth as i32 + 16
         };
         for span in parts.spans_in(row, row + 1) {
             let (start, end) = (span.start().max(stretch.start), span.end().min(stretch.end));

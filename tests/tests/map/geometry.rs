@@ -168,7 +168,7 @@ fn each_class_and_tool_is_drawn_and_solid_as_its_name_says() {
         assert_eq!(Shot::of(&level, [32, 64, 64], [99, 64, 64]).reach() == 96.0, drawn, "{class} {texture}");
         let (mut body, mut movers) = (postern::Body::new(&level, metres([32, 64, 0])), postern::Movers::new(&level));
         for _ in 0..120 {
-            body.tick(&level, &mut movers, postern::Stride { direction: glam::Vec3::X, jump: false });
+            body.tick(&level, &mut movers, postern::Stride { direction: glam::Vec3::X, ..postern::Stride::default() });
         }
         assert_eq!(body.feet().metres().x < 4.0, solid, "{class} {texture}");
     }

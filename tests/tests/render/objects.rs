@@ -147,3 +147,19 @@ fn depth_can_be_ignored_or_left_unwritten() {
     assert!(far_pixels(plain, DrawState { depth_test: false, ..plain }) > 20);
     assert!(far_pixels(DrawState { depth_write: false, ..plain }, plain) > 20);
 }
+
+#[test]
+fn a_sky_face_hides_what_is_behind_it() {
+    for camera in Camera::new(64, 48).both_modes() {
+        let pixels_of_ball = |height: f32| {
+            let shot = camera.unculled().shoot(|frame| {
+                frame.look(looking(Vec3::new(3.0, 4.0, 1.0), 0.0, 70.0));
+                frame.level(&HOUSE, &Movers::new(&HOUSE));
+                frame.model(&BALL, &Instance::at(Vec3::new(4.2, 4.0, height)));
+            });
+            shot.count(Subject::Object(0))
+        };
+        assert!(pixels_of_ball(3.2) > 50);
+        assert_eq!(pixels_of_ball(4.45), 0);
+    }
+}

@@ -50,7 +50,8 @@ fn an_eye_that_creeps_through_a_portal_sees_both_cells_from_either() {
         for heading in [0.0, 60.0, 90.0, 180.0, 270.0] {
             let viewpoint = looking(Vec3::new(8.5 + tenths_of_a_millimetre as f32 * 1e-4, 1.5, 1.75), heading, -5.0);
             let shot = checked(viewpoint, Vec3::ZERO);
-            assert!(shot.shown().filter(|sample| sample.subject == Subject::Nothing).count() == 0);
+            // Only the sky light, which is well above the eye, shows no face.
+            assert!(shot.shown().all(|sample| sample.subject != Subject::Nothing || sample.y < 16));
             for cell in cells.into_iter().filter(|_| tenths_of_a_millimetre.abs() < 2) {
                 assert_eq!(checked(Viewpoint { cell, ..viewpoint }, Vec3::ZERO).differences(&shot), 0);
             }

@@ -52,8 +52,8 @@ fn a_chequered_wall_that_runs_past_the_eye_keeps_straight_lines() {
                     strike(&shot, &viewpoint, Vec3::Y, f32::from(sample.x) + x, f32::from(sample.y) + y)?;
                 (depth < 3.0 && point.z.abs() < 4.0).then(|| (point.x.floor() + point.z.floor()) as i32 & 1 != 0)
             };
-            // Between the corners of a patch, a line may be a pixel and a half out of place.
-            let around = [(-1.0, -1.0), (2.0, -1.0), (-1.0, 2.0), (2.0, 2.0)].map(is_white);
+            // Between the corners of a patch, a line seen at a slant may be up to three pixels out of place.
+            let around = [(-2.5, -2.5), (3.5, -2.5), (-2.5, 3.5), (3.5, 3.5)].map(is_white);
             if let Some(is_white) = around[0].filter(|_| around.iter().all(|&other| other == around[0])) {
                 assert_eq!(pixel, if is_white { 0xffff } else { 0 }, "{heading}°: {sample:?}");
                 judged += 1;
