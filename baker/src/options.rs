@@ -77,7 +77,11 @@ impl<'a> Context<'a> {
     /// Reads an input. All reading goes through here, so that the size limit holds and `view` knows what to watch.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         push_once(&self.inputs, path.to_owned());
-        let size = path.metadata().map_err(|cause| Error::in_file(path, cause))?.len();
+        let metadata = path.metadata().map_err(|cause| Error::in_file(path, cause))?;
+        if !metadata.is_file() {
+            return Err(Error::in_file(path, "it is not a file"));
+        }
+        let size = metadata.len();
         if size > MAX_INPUT_BYTES {
             return Err(Error::in_file(
                 path,

@@ -157,17 +157,19 @@ fn slack(portal: &Portal) -> i32 {
     portal.slack.min(1024) as i32
 }
 
-/// Moves an eye that is in the plane of an opening between layers half a millimetre clear of it, and gives the cell on
+/// Moves an eye that is in the plane of an opening between layers just clear of it, and gives the cell on
 /// that side. The opening then has an area on screen, and hands the side of the view that looks through it to the other
 /// layer. The side depends on the eye alone, so the picture is the same whichever cell was the root.
 pub fn clear_of_openings(level: &Level, frustum: &mut Frustum, root: CellId) -> CellId {
     let layer = |cell: u16| level.cells.get(usize::from(cell)).map_or(format::OUTDOORS, |cell| cell.layer);
+    // Far enough for the opening to have a `w` of 8, which outweighs the rounding of its corners.
+    let least = (8 << 16) / i32::from(frustum.depth_factor.max(4096)) + 1;
     for (_, portal) in level.portals_of(root.0) {
         if layer(portal.cells[0]) == layer(portal.cells[1]) || !portal.bounds.is_near(frustum.eye, 1) {
             continue;
         }
         let Some(plane) = level.planes.get(portal.plane as usize) else { continue };
-        let (distance, clearance) = (plane.distance(frustum.eye), 32 + slack(portal));
+        let (distance, clearance) = (plane.distance(frustum.eye), least + slack(portal));
         if distance.unsigned_abs() < clearance as u32 {
             let is_behind = distance < -DEAD_ZONE;
             let by = if is_behind { -clearance } else { clearance } - distance;

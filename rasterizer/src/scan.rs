@@ -33,6 +33,12 @@ impl Edge {
         Self { x, step: slope << 4 }
     }
 
+    /// The same edge, this many sixteenths of a pixel to the right.
+    #[inline(always)]
+    pub fn moved(self, sixteenths: i32) -> Self {
+        Self { x: self.x.wrapping_add(sixteenths << 12), ..self }
+    }
+
     /// The first column at or right of the edge on this row. Moves on to the next row.
     #[inline(always)]
     pub fn advance(&mut self) -> i32 {
@@ -46,7 +52,7 @@ impl Edge {
 pub struct Shape<'p> {
     pub corners: &'p [SubPixel],
     top_corner: usize,
-    /// The pixels that it may cover, on the screen or off it.
+    /// The pixels that it may cover, on the screen or off it, even if its sides are moved out by a sixteenth.
     pub rect: Rect,
 }
 
@@ -80,7 +86,7 @@ impl<'p> Shape<'p> {
             (left, right, bottom) = (left.min(corner.x), right.max(corner.x), bottom.max(row));
             (travel, previous) = (travel + (row - previous).max(0), row);
         }
-        let rect = Rect { left: first_centre(left), right: first_centre(right), top, bottom };
+        let rect = Rect { left: first_centre(left - 1), right: first_centre(right + 1), top, bottom };
         (Self { corners, top_corner, rect }, corners.len() < 4 || travel == bottom - top)
     }
 

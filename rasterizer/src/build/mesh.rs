@@ -92,10 +92,12 @@ impl<'a> Builder<'_, 'a> {
                 && instance.light.is_none()
                 && model.info().facing == ModelInfo::FIXED,
             is_shaded,
-            // Such sprites are parallel, so at any one height their depths are in the right order. This is a body's.
+            // Such sprites are parallel, so at any one height their depths are in the right order. This is about
+            // that of the bodies in view.
             sorting_w: (self.stage.settings.painter && model.info().facing == ModelInfo::UPRIGHT).then(|| {
-                let [x, y, _] = placement.centre.0;
-                self.frustum.to_clip(Point([x, y, self.frustum.eye.0[2] - Point::METRE])).0[2]
+                let ([x, y, _], is_looking_up) = (placement.centre.0, self.frustum.rows[2][2] > 0);
+                let rise = if is_looking_up { Point::METRE / 2 } else { -Point::METRE };
+                self.frustum.to_clip(Point([x, y, self.frustum.eye.0[2] + rise])).0[2]
             }),
         };
         if model.clusters().iter().any(|cluster| cluster.flags & Cluster::POSED != 0) {

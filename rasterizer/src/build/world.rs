@@ -223,14 +223,16 @@ impl Lister<'_, '_> {
 /// Covers those of `rows`, counted from the list's first, between two edges, where the stencil holds `layer`.
 #[inline(never)]
 fn cover(runs: &mut Runs, rows: Range<usize>, edges: &mut [Edge; 2], layer: u8, spans: &mut SpanWriter) -> Option<()> {
-    let [mut left, mut right] = *edges;
+    // Rounding can turn over a hair-thin face that looks away, and leave a crack between its neighbours. So each face
+    // is a sixteenth of a pixel wider than it should be. The stencil still gives every pixel to just one.
+    let (mut left, mut right) = (edges[0].moved(-1), edges[1].moved(1));
     for row in rows {
         let columns = [left.advance(), right.advance()];
         if columns[0] < columns[1] {
             runs.cover(row, columns, StencilTest::Equal(layer), |start, end| spans.push(row, start, end))?;
         }
     }
-    *edges = [left, right];
+    *edges = [left.moved(1), right.moved(-1)];
     Some(())
 }
 

@@ -192,7 +192,7 @@ fn a_room_without_names_is_one_walkable_cell() {
     hold(&mut walk, AHEAD, 300);
     let feet = walk.feet().metres();
     assert!(feet.cmpgt(vec3(0.4, 0.4, -0.01)).all() && feet.cmplt(vec3(5.6, 5.6, 0.9)).all(), "{feet}");
-    assert!(bake(&[("thing.obj", &obj(&vec![("ball".into(), ball(8))]))], &z_up(None)).level().is_none());
+    assert!(bake(&[("thing.obj", &obj(&[("ball".into(), ball(8))]))], &z_up(None)).level().is_none());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
-use postern::format::{Face, Outline, Plane, Portal};
+use postern::format::{Face, OUTDOORS, Outline, Plane, Portal};
 use postern::{Animation, Body, Instance, Level, Movers, Point, Subject, Viewpoint};
 
 use super::polygon::metres;
@@ -56,7 +56,7 @@ pub fn random(level: Level<'static>, seed: u64) -> Scene<'static> {
 }
 
 /// Whether `eye` is on a face, or inside detail brushes or the ground, which cells know nothing of. From in there,
-/// the first face overhead is seen from behind.
+/// the first face overhead is seen from behind, or indoors there is none, as buried faces are not baked.
 fn is_buried(level: Level<'static>, movers: &Movers, eye: Point, layer: u8) -> bool {
     let view = Viewpoint { eye, forward: Vec3::X, fov: Viewpoint::FOV, cell: None };
     let (mut faces, eye) =
@@ -66,7 +66,7 @@ fn is_buried(level: Level<'static>, movers: &Movers, eye: Point, layer: u8) -> b
         let height = -face.distance(eye) / face.normal.z;
         (height > 0.0 && height.is_finite() && face.spans(eye + DVec3::Z * height)).then_some((height, face.normal.z))
     });
-    overhead.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, upwards)| upwards > 0.0)
+    overhead.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(layer != OUTDOORS, |(_, upwards)| upwards > 0.0)
         || faces.iter().any(|face| face.touches(eye))
 }
 

@@ -47,15 +47,15 @@ fn a_chequered_wall_that_runs_past_the_eye_keeps_straight_lines() {
         let viewpoint = looking(Vec3::new(0.3, -0.8, 0.4), heading, pitch);
         let (shot, mut judged) = (camera.level(&level, viewpoint), 0);
         for (sample, &pixel) in shot.shown().zip(&shot.pixels) {
-            let is_white = |(x, y): (f32, f32)| {
+            let square = |(x, y): (f32, f32)| {
                 let (point, depth) =
                     strike(&shot, &viewpoint, Vec3::Y, f32::from(sample.x) + x, f32::from(sample.y) + y)?;
-                (depth < 3.0 && point.z.abs() < 4.0).then(|| (point.x.floor() + point.z.floor()) as i32 & 1 != 0)
+                (depth < 3.0 && point.z.abs() < 4.0).then(|| [point.x.floor(), point.z.floor()])
             };
-            // Between the corners of a patch, a line seen at a slant may be up to three pixels out of place.
-            let around = [(-2.5, -2.5), (3.5, -2.5), (-2.5, 3.5), (3.5, 3.5)].map(is_white);
-            if let Some(is_white) = around[0].filter(|_| around.iter().all(|&other| other == around[0])) {
-                assert_eq!(pixel, if is_white { 0xffff } else { 0 }, "{heading}°: {sample:?}");
+            // Between the corners of a patch, a line seen at a slant may be up to two pixels out of place.
+            let around = [(-1.5, -1.5), (2.5, -1.5), (-1.5, 2.5), (2.5, 2.5)].map(square);
+            if let Some([x, z]) = around[0].filter(|_| around.iter().all(|&other| other == around[0])) {
+                assert_eq!(pixel, if (x + z) as i32 & 1 != 0 { 0xffff } else { 0 }, "{heading}°: {sample:?}");
                 judged += 1;
             }
         }

@@ -49,7 +49,7 @@ impl<'a> Library<'a> {
         }
         let mut frames = self.frames(name)?;
         let missing = frames.is_empty().then(|| {
-            frames.push(Picture { image: chequerboard(), glows: Vec::new() });
+            frames.push(Picture { image: crate::mesh::chequerboard(), glows: Vec::new() });
             Error::at_line(file, line, format!("the texture `{name}` is missing, and is drawn as a chequerboard"))
         });
         let has_holes = frames.iter().any(|frame| frame.image.pixels().any(|pixel| pixel[3] < 128));
@@ -132,10 +132,6 @@ impl<'a> Library<'a> {
 
 fn resized(image: &RgbaImage, width: u32, height: u32) -> RgbaImage {
     imageops::resize(image, width, height, FilterType::Triangle)
-}
-
-fn chequerboard() -> RgbaImage {
-    RgbaImage::from_fn(64, 64, |x, y| Rgba(if (x ^ y) & 16 == 0 { [200, 80, 200, 255] } else { [72, 72, 80, 255] }))
 }
 
 /// A Quake sky is two squares: clouds with black gaps on the left, and what shows through them on the right.
