@@ -1,4 +1,20 @@
 //! Postern draws walkable, textured, lit 3D worlds on a microcontroller, with no heap and no frame buffer.
+//!
+//! Open a [`Baked`] file, describe each picture to a [`Frame`], and take it from a [`Renderer`] one [`Band`] at a time.
+//! A [`Game`] runs unchanged in a window and on a board, and [`walk::Walk`] is one that walks a level.
+//!
+//! ```
+//! use postern::{Baked, Controls, Game, OpenError, Renderer, Settings, walk::Walk};
+//!
+//! fn step(bytes: &[u8], mut send: impl FnMut(&[u16])) -> Result<(), OpenError> {
+//!     if let Some(level) = Baked::open(bytes)?.level() {
+//!         let mut game = Walk::new(level);
+//!         game.tick(Controls { forward: 1.0, ..Controls::default() });
+//!         Renderer::new().render(&Settings::new(320, 240), |frame| game.draw(frame), |band| send(band.pixels()));
+//!     }
+//!     Ok(())
+//! }
+//! ```
 #![no_std]
 
 mod band;
