@@ -19,7 +19,7 @@ SECTIONS {
     *(.text.*postern*4draw*4span* .text.*postern*4draw*4fill* .text.*postern*4draw*5patch*)
     *(.text.*postern*5build*5world* .text.*postern..build..world* .text.*postern*5build*4face*)
     *(.text.*postern_core*sides_crossed* .text.*postern_core*extent_of* .text.*postern*5build7project*)
-    *(.text.*postern*5build*presence* .text.*postern*5build*is_hidden*)
+    *(.text.*postern*4draw*places_along* .text.*postern*4draw*light_from_map* .text.*postern*4draw*6layout*)
     . = ALIGN(4);
   } > RAM AT > FLASH
 } INSERT AFTER .data;
