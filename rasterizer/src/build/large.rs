@@ -37,25 +37,23 @@ pub struct Flat {
 }
 
 impl Builder<'_, '_> {
+    /// Lists a triangle, or the quadrilateral that it makes with a `fourth` corner in its plane.
     #[inline(never)]
-    pub(super) fn large_triangle(
+    pub(super) fn large_polygon(
         &mut self,
         mut corners: [Corner; 3],
+        fourth: Option<ClipPoint>,
         cluster: &Cluster,
         (frame, texture): (u16, &Texture),
         mesh: &Mesh,
-        mut rules: Rules,
-        number: u16,
+        (mut rules, number): (Rules, u16),
     ) -> Option<()> {
-        if corners.iter().fold(ALL_SIDES, |sides, corner| sides & corner.point.outside(Sides::View)) != 0 {
+        let mut points: ClipPolygon = corners.iter().map(|corner| corner.point).chain(fourth).collect();
+        if points.iter().fold(ALL_SIDES, |sides, point| sides & point.outside(Sides::View)) != 0 {
             return None;
         }
         let mut polygon = ScreenPolygon::new();
-        cut_and_project(
-            &mut corners.iter().map(|corner| corner.point).collect::<ClipPolygon>(),
-            &self.screen,
-            &mut polygon,
-        )?;
+        cut_and_project(&mut points, &self.screen, &mut polygon)?;
         if is_clockwise(&polygon) {
             if cluster.flags & Cluster::TWO_SIDED == 0 {
                 return None;

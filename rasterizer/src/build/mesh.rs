@@ -36,6 +36,7 @@ pub struct Mesh<'m, 'a> {
     is_sunlit: bool,
     /// For an upright sprite, the `w` that a painter sorts it by.
     pub sorting_w: Option<i32>,
+    is_sprite: bool,
     /// Whether vertices' own greys and colours show.
     pub is_shaded: bool,
 }
@@ -92,6 +93,7 @@ impl<'a> Builder<'_, 'a> {
                 && instance.light.is_none()
                 && model.info().facing == ModelInfo::FIXED,
             is_shaded,
+            is_sprite: model.info().facing != ModelInfo::FIXED,
             // Such sprites are parallel, so at any one height their depths are in the right order. This is about
             // that of the bodies in view.
             sorting_w: (self.stage.settings.painter && model.info().facing == ModelInfo::UPRIGHT).then(|| {
@@ -202,12 +204,32 @@ impl<'a> Builder<'_, 'a> {
             put(&mut front, &vertices[..sources.len()]);
             self.arena.commit(Head::new(Kind::Batch, mesh.file, mesh.subject), rect, start + count, count);
         }
+        let corner =
+            |at: usize| Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?));
+        // A sprite's two triangles are flat and evenly mapped, so they can be one surface.
+        if let ([one, other], 0b11, true) = (triangles, large, mesh.is_sprite)
+            && let Some(([a, b, c], fourth)) = quad(*one, *other)
+        {
+            return self.large_polygon(
+                [corner(a)?, corner(b)?, corner(c)?],
+                Some(corner(fourth)?.point),
+                cluster,
+                (frame, texture),
+                mesh,
+                (rules, number),
+            );
+        }
         while large != 0 {
-            let corner =
-                |at: usize| Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?));
             let [a, b, c] = triangles.get(large.trailing_zeros() as usize)?.corners();
             let [b, c] = if mesh.placement.is_mirrored { [c, b] } else { [b, c] };
-            self.large_triangle([corner(a)?, corner(b)?, corner(c)?], cluster, (frame, texture), mesh, rules, number);
+            self.large_polygon(
+                [corner(a)?, corner(b)?, corner(c)?],
+                None,
+                cluster,
+                (frame, texture),
+                mesh,
+                (rules, number),
+            );
             large &= large - 1;
         }
         Some(())
@@ -263,6 +285,14 @@ impl Mesh<'_, '_> {
             tint: vertex.tint,
         }
     }
+}
+
+/// The corners of `one`, turned so that the far corner of `other` comes next round their joint outline, and that corner.
+fn quad(one: Triangle, other: Triangle) -> Option<([usize; 3], usize)> {
+    let (mut corners, others) = (one.corners(), other.corners());
+    let alone = corners.iter().position(|corner| !others.contains(corner))?;
+    corners = core::array::from_fn(|at| corners[(alone + 2 + at) % 3]);
+    Some((corners, others.into_iter().find(|corner| !corners.contains(corner))?))
 }
 
 /// The words before a batch's triangles.

@@ -106,6 +106,7 @@ impl<'s, 'a> Builder<'s, 'a> {
         let picture = Picture {
             records,
             solids: &records[..state.solids_end],
+            openings: &records[..state.openings_end],
             order,
             area: state.area,
             stage: self.stage.clone(),

@@ -31,6 +31,8 @@ pub struct Picture<'s, 'a> {
     pub records: &'s [u32],
     /// The first of those, which include all that are solid.
     pub solids: &'s [u32],
+    /// Likewise for the openings.
+    pub openings: &'s [u32],
     pub order: &'s [Entry],
     pub area: Rect,
     pub stage: Stage<'a>,
@@ -126,7 +128,9 @@ impl Picture<'_, '_> {
         entries: impl Iterator<Item = &'e Entry> + Clone,
         tested: Option<&Tested>,
     ) {
-        let mut occluders = Occluders::all(self.records, self.area.top, &self.stage);
+        // With a depth buffer, only openings can hide an object.
+        let records = if self.stage.settings.painter { self.records } else { self.openings };
+        let mut occluders = Occluders::all(records, self.area.top, &self.stage);
         if let Some(tested) = tested.filter(|_| self.stage.settings.painter) {
             occluders = occluders.narrowed(0, &Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED), tested.rect, 0);
         }
