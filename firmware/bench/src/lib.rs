@@ -14,4 +14,4 @@ mod tour;
 pub use job::{Case, JOB_BYTES, Job, Pose, Task};
 pub use meter::{Meter, Outcome};
 pub use picture::{HEIGHT, WIDTH};
-pub use run::run;
+pub use run::{run, run_in_one_band};

@@ -26,14 +26,6 @@ struct Stopwatch {
     last_picture: Vec<u16>,
 }
 
-impl Stopwatch {
-    fn over(job: &Job) -> Result<Self> {
-        let mut watch = Self::default();
-        postern_bench::run(job, &mut watch)?;
-        Ok(watch)
-    }
-}
-
 impl Meter for Stopwatch {
     fn start(&mut self) {
         self.last_picture.clear();
@@ -55,7 +47,9 @@ impl Meter for Stopwatch {
 
 /// What each frame comes to here.
 pub fn outcomes(job: &Job) -> Result<Vec<Outcome>> {
-    Ok(Stopwatch::over(job)?.outcomes)
+    let mut watch = Stopwatch::default();
+    postern_bench::run(job, &mut watch)?;
+    Ok(watch.outcomes)
 }
 
 /// Times a case, turn about with retrofire if it is a workload.
@@ -63,7 +57,8 @@ pub fn time(job: &Job, workload: Option<&Path>) -> Result<Timing> {
     let mut peer = workload.map(|obj| Peer::load(obj, job.case)).transpose()?;
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        let watch = Stopwatch::over(job)?;
+        let mut watch = Stopwatch::default();
+        postern_bench::run_in_one_band(job, &mut watch)?;
         if let Some(peer) = &mut peer {
             let time = |pose| {
                 let started = Instant::now();
