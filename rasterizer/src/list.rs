@@ -55,7 +55,7 @@ pub struct FrameList<'s, 'a> {
 
 impl<'s, 'a> FrameList<'s, 'a> {
     /// Words of storage that suit a picture of about 320 x 240. Twice as many draw a large level faster.
-    pub const WORDS: usize = 5952;
+    pub const WORDS: usize = 5504;
 
     /// Lists what `draw` puts in the first of `rows`: as many as `storage` has room for, at least 1 and at most 256.
     /// Build again for the rest; the picture is the same however it is split.

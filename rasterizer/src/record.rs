@@ -186,8 +186,8 @@ pub struct Surface {
     pub place: [Ramp; 2],
     /// Where that origin is in the texture, in Q16 repeats.
     pub phase: [u16; 2],
-    /// No pixel of it has a nearness outside these, which are 15 bits coarser.
-    pub nearness_range: [u16; 2],
+    /// See [`Self::set_range`]: each is 11 bits, under a 5-bit shift.
+    pub range: [u16; 2],
     /// For a light map its first sample, and otherwise the light.
     pub light: u32,
     pub light_size: [u8; 2],
@@ -227,6 +227,27 @@ impl Surface {
     pub const UNTEXTURED: u16 = 128;
     /// Its ramps may need shifting either way, which the plainest loops do not do.
     pub const UNBOUNDED: u16 = 256;
+
+    /// Notes the least and the greatest nearness that it has.
+    #[inline(always)]
+    pub fn set_range(&mut self, [least, most]: [i32; 2]) {
+        let pack = |value: i32, round_up: u32| {
+            let shift = 21u32.saturating_sub((value.clamp(0, 1 << 30) as u32 + 1).leading_zeros());
+            (shift << 11 | (((value.clamp(0, 1 << 30) as u32) >> shift) + round_up).min(2047)) as u16
+        };
+        self.range = [pack(least, 0), pack(most, 1)];
+    }
+
+    #[inline(always)]
+    pub fn range(&self) -> [i32; 2] {
+        self.range.map(|packed| i32::from(packed & 2047) << (packed >> 11))
+    }
+
+    /// The nearness at a pixel. One that rounding has put past the far edge of a face seen edge on gets that edge's.
+    #[inline(always)]
+    pub fn nearness_at(&self, x: i32, y: i32) -> i32 {
+        self.nearness.at(x, y).max(self.range()[0])
+    }
 
     /// The flags that `texture` calls for.
     #[inline(always)]

@@ -83,7 +83,7 @@ fn both_modes_show_what_rays_meet() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "long; CI runs it"]
 fn both_modes_show_what_rays_meet_in_ten_thousand_poses() {
     agrees_over(0..10_000);
 }

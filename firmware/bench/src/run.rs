@@ -10,8 +10,8 @@ use crate::picture::{self, Render};
 use crate::scene::Scene;
 use crate::{Job, Meter, Outcome, Task, ticks};
 
-/// A level has 32 KiB more than the default's 64, of which 1 KiB is left to the stack.
-const LONG_LIST: usize = FrameList::WORDS + 31 * 1024 / 4;
+/// A level has 32 KiB more than the default's 64.
+const LONG_LIST: usize = FrameList::WORDS + 32 * 1024 / 4;
 
 /// Runs `job`, and tells `meter` of each frame.
 pub fn run(job: &Job, meter: &mut dyn Meter) -> Result<(), OpenError> {

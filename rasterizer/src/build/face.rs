@@ -85,9 +85,17 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
             let grid = face.light_grid(self.samples);
             self.set_texture(&mut surface, grid, mapping, texture);
             self.set_light(&mut surface, face, grid, mapping);
-            set_range(&mut surface, self.stage, shape);
+            set_range(&mut surface, self.stage, shape, |surface| self.least_nearness(face, surface.exponent));
         }
         surface
+    }
+
+    #[inline(never)]
+    fn least_nearness(&self, face: &Face, exponent: i8) -> i32 {
+        let depth = |index: u32| {
+            fixed::dot_shifted::<15>(self.frustum.rows[2], self.level.vertex(index).minus(self.frustum.eye))
+        };
+        nearness_of(self.frustum, self.level.vertex_indices(&face.outline).map(depth).max().unwrap_or(0), exponent)
     }
 
     #[inline(always)]
@@ -228,17 +236,25 @@ pub fn even_nearness(frustum: &Frustum, w: i32) -> (Gradient, i8) {
     )
 }
 
-/// Notes the depths that `shape` has on `surface`, and whether they reach into fog.
+/// The nearness of a clip point's `w`, on a surface with this `exponent`.
+pub fn nearness_of(frustum: &Frustum, w: i32, exponent: i8) -> i32 {
+    let (nearness, own_exponent) = even_nearness(frustum, w);
+    fixed::scale(nearness.origin, (i32::from(exponent) - i32::from(own_exponent)).min(2))
+}
+
+/// Notes the depths that `shape` has on `surface`, and whether they reach into fog. Where the screen
+/// cannot tell, as it is seen nearly edge on, `farthest` gives its least nearness.
 #[inline(always)]
-pub fn set_range(surface: &mut Surface, stage: &Stage, shape: &Shape) {
+pub fn set_range(surface: &mut Surface, stage: &Stage, shape: &Shape, farthest: impl FnOnce(&Surface) -> i32) {
     let (nearness, mut least, mut most) = (surface.nearness, i32::MAX, 0);
     for corner in shape.corners {
         let value = nearness.at(corner.x >> 4, corner.y >> 4);
         (least, most) = (least.min(value), most.max(value));
     }
     // A corner is up to half a pixel from its pixel's centre.
-    let margin = ((nearness.across.unsigned_abs() >> 16) + (nearness.down.unsigned_abs() >> 16) + 1) as i32;
-    surface.nearness_range = [((least >> 15) - margin).max(0) as u16, ((most >> 15) + margin + 1).min(0xffff) as u16];
+    let margin = ((nearness.across.unsigned_abs() >> 2) + (nearness.down.unsigned_abs() >> 2)).min(1 << 29) as i32 * 2;
+    let least = if margin > least >> 3 { farthest(surface) } else { least - margin };
+    surface.set_range([least, most.saturating_add(margin)]);
     if stage.fog.exists()
         && stage.fog.before(stage::distance(Reciprocal::of(least.max(1) as u32), surface.exponent)) > 0
     {

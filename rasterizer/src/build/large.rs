@@ -6,7 +6,7 @@ use postern_core::format::{Cluster, Texture};
 use postern_core::frustum::ALL_SIDES;
 
 use super::Builder;
-use super::face::{NO_MIPS, even_nearness, set_range};
+use super::face::{NO_MIPS, even_nearness, nearness_of, set_range};
 use super::mesh::Mesh;
 use super::object::Phase;
 use super::project::cut_and_project;
@@ -52,7 +52,7 @@ impl Builder<'_, '_> {
         if points.iter().fold(ALL_SIDES, |sides, point| sides & point.outside(Sides::View)) != 0 {
             return None;
         }
-        let mut polygon = ScreenPolygon::new();
+        let (mut polygon, far_w) = (ScreenPolygon::new(), points.iter().map(|point| point.0[2]).max()?);
         cut_and_project(&mut points, &self.screen, &mut polygon)?;
         if is_clockwise(&polygon) {
             if cluster.flags & Cluster::TWO_SIDED == 0 {
@@ -102,11 +102,12 @@ impl Builder<'_, '_> {
             &rules,
             surface,
             &ramps[2..2 + ramp_count],
+            far_w,
         );
         Some(())
     }
 
-    /// Lists `polygon` as a part of an object.
+    /// Lists `polygon`, of which no part has a `w` over `far_w`, as a part of an object.
     #[inline(never)]
     pub(super) fn add_polygon(
         &mut self,
@@ -115,10 +116,11 @@ impl Builder<'_, '_> {
         rules: &Rules,
         surface: Surface,
         ramps: &[Ramp],
+        far_w: i32,
     ) {
         Shape::each(polygon, |shape| {
             let mut surface = surface;
-            set_range(&mut surface, &self.stage, shape);
+            set_range(&mut surface, &self.stage, shape, |surface| nearness_of(&self.frustum, far_w, surface.exponent));
             self.arena.add_loose(shape, head, rules, &surface, ramps);
         });
     }

@@ -124,6 +124,7 @@ impl Builder<'_, '_> {
             &rules,
             Surface { flags: surface.flags | Surface::PLAIN, ..surface },
             &[],
+            i32::MAX,
         );
     }
 }

@@ -61,13 +61,14 @@ impl Tested {
     pub fn write(&self, canvas: &mut Canvas, stage: &Stage, parts: &SurfaceParts, rect: Rect, first_row: i32) {
         let (surface, step) = (parts.surface, parts.surface.nearness.across);
         let shift = (i32::from(surface.exponent) - stage.depth_bits + 4).clamp(0, 30);
+        let farthest = ((surface.range()[0] >> shift) - 1).max(0);
         self.each_run(rect, |columns| {
             for span in parts.spans_in(rect.top - first_row, rect.bottom - first_row) {
                 let (y, start) = (first_row + span.row(), columns.start.max(span.start()));
                 let depths = depths(canvas, y, start..columns.end.min(span.end()));
                 // One step back, so that what lies flush with the face is drawn, and does not flicker.
                 let mut nearness = surface.nearness.at(start, y).wrapping_sub(1 << shift);
-                let depth = |nearness: i32| (nearness >> shift).clamp(0, 0xffff) as u16;
+                let depth = |nearness: i32| (nearness >> shift).max(farthest).min(0xffff) as u16;
                 if step == 0 {
                     depths.fill(depth(nearness));
                 } else {

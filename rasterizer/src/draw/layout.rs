@@ -38,7 +38,7 @@ impl Layout {
             return Self { columns, width_bits: 4, height_bits: most_bits.min(2) };
         }
         let nearness = &surface.nearness;
-        let [farthest, nearest] = surface.nearness_range.map(|end| i32::from(end) << 15);
+        let [farthest, nearest] = surface.range();
         let least = nearness
             .least_in(Rect { left: columns.start, right: columns.end, top, bottom: top + STRIP + 1 })
             .max(farthest);

@@ -130,7 +130,7 @@ impl<'o> Occluders<'o> {
         let is_nearer = |x: i32| {
             let depth = stretch.at.after(stretch.step, x - stretch.start).shade >> 12;
             // As in a depth buffer, what lies flush with a face shows.
-            self.stage.depth(surface.nearness.at(x, stretch.y), surface.exponent) > depth as i32 + 16
+            self.stage.depth(surface.nearness_at(x, stretch.y), surface.exponent) > depth as i32 + 16
         };
         for span in parts.spans_in(row, row + 1) {
             let (start, end) = (span.start().max(stretch.start), span.end().min(stretch.end));

@@ -183,7 +183,7 @@ impl Pen<'_> {
     fn sample(&self, x: i32, y: i32, at: Cursor) -> Sample {
         let depth = match self.surface {
             Some(surface) if surface.flags & Surface::SKY != 0 => f32::INFINITY,
-            Some(surface) => power_of_two(surface.exponent.into()) / surface.nearness.at(x, y).max(1) as f32,
+            Some(surface) => power_of_two(surface.exponent.into()) / surface.nearness_at(x, y).max(1) as f32,
             None => power_of_two(self.depth_bits) / (at.shade >> 12) as f32,
         };
         Sample { x: x as u16, y: y as u16, depth, subject: self.subject }

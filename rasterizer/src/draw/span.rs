@@ -170,7 +170,7 @@ impl<'p> Spans<'p> {
     #[inline(always)]
     fn with_depth(&self, y: i32, start: i32, end: i32, [at, step]: [Cursor; 2]) -> [Cursor; 2] {
         let surface = self.parts.surface;
-        let depth = |x: i32| self.stage.depth(surface.nearness.at(x, y), surface.exponent);
+        let depth = |x: i32| self.stage.depth(surface.nearness_at(x, y), surface.exponent);
         let with =
             |cursor: Cursor, depth: i32| Cursor { shade: cursor.shade.wrapping_add((depth as u32) << 12), ..cursor };
         let first = depth(start);

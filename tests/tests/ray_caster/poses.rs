@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
-use postern::format::{Face, OUTDOORS, Outline, Plane, Portal};
+use postern::format::{Face, Outline, Plane, Portal};
 use postern::{Animation, Body, Instance, Level, Movers, Point, Subject, Viewpoint};
 
 use super::polygon::metres;
@@ -56,18 +56,21 @@ pub fn random(level: Level<'static>, seed: u64) -> Scene<'static> {
 }
 
 /// Whether `eye` is on a face, or inside detail brushes or the ground, which cells know nothing of. From in there,
-/// the first face overhead is seen from behind, or indoors there is none, as buried faces are not baked.
+/// the first face overhead or to a side is seen from behind.
 fn is_buried(level: Level<'static>, movers: &Movers, eye: Point, layer: u8) -> bool {
     let view = Viewpoint { eye, forward: Vec3::X, fov: Viewpoint::FOV, cell: None };
     let (mut faces, eye) =
         (Scene { level, movers: movers.clone(), characters: Vec::new(), view }.polygons(), metres(eye));
     faces.retain(|face| matches!(face.subject, Subject::Face(_)));
-    let overhead = faces.iter().filter(|face| face.layer.is_none_or(|own| own == layer)).filter_map(|face| {
-        let height = -face.distance(eye) / face.normal.z;
-        (height > 0.0 && height.is_finite() && face.spans(eye + DVec3::Z * height)).then_some((height, face.normal.z))
-    });
-    overhead.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(layer != OUTDOORS, |(_, upwards)| upwards > 0.0)
-        || faces.iter().any(|face| face.touches(eye))
+    let is_seen_from_behind = |way: DVec3| {
+        let hits = faces.iter().filter(|face| face.layer.is_none_or(|own| own == layer)).filter_map(|face| {
+            let (facing, reach) = (face.normal.dot(way), -face.distance(eye) / face.normal.dot(way));
+            (reach > 0.0 && reach.is_finite() && face.spans(eye + way * reach)).then_some((reach, facing))
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, facing)| facing > 0.0)
+    };
+    let ways = [DVec3::Z, DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y];
+    ways.into_iter().any(is_seen_from_behind) || faces.iter().any(|face| face.touches(eye))
 }
 
 fn direction(rng: &mut Rng) -> Vec3 {

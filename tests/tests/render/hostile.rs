@@ -145,7 +145,7 @@ fn damaged_files_are_refused_or_drawn() {
 }
 
 #[test]
-#[ignore = "takes about a minute"]
+#[ignore = "long; CI runs it"]
 fn a_hundred_thousand_of_each() {
     draws_hostile_poses(100_000);
     refuses_or_draws_damaged_files(100_000);

@@ -133,3 +133,13 @@ fn a_list_too_small_for_one_row_keeps_the_nearest_and_counts_the_rest() {
         || right.depth < drawn.depth));
     assert!(pairs().filter(|(right, _)| right.depth < 1.5).all(|(right, drawn)| drawn == right));
 }
+
+#[test]
+fn a_wall_seen_edge_on_is_never_deeper_than_its_far_end() {
+    for step in 0..200 {
+        let viewpoint = looking(Vec3::new(18.5, 0.002 + step as f32 * 1e-4, 2.0), step as f32 * 0.037, 3.0);
+        let shot = Camera::new(64, 48).level(&HOUSE, viewpoint);
+        let farthest = shot.shown().map(|sample| sample.depth).fold(0.0, f32::max);
+        assert!(farthest < 8.6, "{farthest} from {viewpoint:?}");
+    }
+}
