@@ -80,6 +80,8 @@ fn agrees_over(seeds: std::ops::Range<u64>) {
 #[test]
 fn both_modes_show_what_rays_meet() {
     agrees_over(0..90);
+    // A boot that is partly nearer than the depth buffer tells apart.
+    agrees_over(7974..7975);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::patch::{self, Blend, Patch, WIDTH};
 use super::pen::{Canvas, Pen, Source};
 use crate::hint::keep_rolled;
 use crate::record::{Head, Rules, Span, Surface, SurfaceParts};
-use crate::stage::{self, FULL_FOG, Stage};
+use crate::stage::{self, FULL_FOG, NEAREST, Stage};
 
 /// A patch whose corners' light is all this near the first's, a quarter of a level, takes their mean.
 const EVEN_ENOUGH: i32 = 32;
@@ -112,12 +112,15 @@ impl<'p> Spans<'p> {
     #[inline(never)]
     fn fill_tested(&self, ink: &impl Ink, patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
         patch.each_row(spans, |row, start, end, at, step| {
-            let (y, row_start) = (self.first_row + row, canvas.row_start(self.first_row + row));
-            let ([at, step], range) =
-                (self.with_depth(y, start, end, [at, step]), row_start + start as usize..row_start + end as usize);
-            if let (Some(pixels), Some(depths)) = (canvas.colour.get_mut(range.clone()), canvas.depth.get_mut(range)) {
-                ink::paint_tested(ink, pixels, depths, at, step);
-            }
+            let row_start = canvas.row_start(self.first_row + row);
+            self.with_depth(Stretch { y: self.first_row + row, start, end, at, step, tint: None }, |it| {
+                let range = row_start + it.start as usize..row_start + it.end as usize;
+                if let (Some(pixels), Some(depths)) =
+                    (canvas.colour.get_mut(range.clone()), canvas.depth.get_mut(range))
+                {
+                    ink::paint_tested(ink, pixels, depths, it.at, it.step);
+                }
+            });
         });
     }
 
@@ -140,12 +143,11 @@ impl<'p> Spans<'p> {
         });
         patch.each_row(found.spans, |row, start, end, at, step| {
             let y = self.first_row + row;
-            let [at, step] = self.with_depth(y, start, end, [at, step]);
             let tint = tints.map(|tints| {
                 [0, 1].map(|part| tints.map(|light| light.at(start - patch.left, row - patch.top)[part] << 1))
             });
             pen.rules.fog = patch.fog(row).min(FULL_FOG) as u8;
-            pen.draw(canvas, &Stretch { y, start, end, at, step, tint });
+            self.with_depth(Stretch { y, start, end, at, step, tint }, |stretch| pen.draw(canvas, stretch));
         });
     }
 
@@ -159,22 +161,32 @@ impl<'p> Spans<'p> {
                     let inverse = Reciprocal::of(surface.nearness.at(start, y).max(1) as u32);
                     pen.rules.fog = self.stage.fog.before(stage::distance(inverse, surface.exponent)) as u8;
                 }
-                let [at, step] = self.with_depth(y, start, end, Default::default());
-                pen.draw(canvas, &Stretch { y, start, end, at, step, tint: None });
+                let (at, step) = Default::default();
+                self.with_depth(Stretch { y, start, end, at, step, tint: None }, |stretch| pen.draw(canvas, stretch));
                 start = end;
             }
         }
     }
 
-    /// A cursor and its step, with the depth of these columns added.
+    /// Gives `stretch` to `draw` with its depth added. Where depth stops growing part of the way along, near the eye,
+    /// no one step is right, so it goes a pixel at a time.
     #[inline(always)]
-    fn with_depth(&self, y: i32, start: i32, end: i32, [at, step]: [Cursor; 2]) -> [Cursor; 2] {
-        let surface = self.parts.surface;
+    fn with_depth(&self, mut stretch: Stretch, mut draw: impl FnMut(&Stretch)) {
+        let (surface, y, end) = (self.parts.surface, stretch.y, stretch.end);
         let depth = |x: i32| self.stage.depth(surface.nearness_at(x, y), surface.exponent);
         let with =
             |cursor: Cursor, depth: i32| Cursor { shade: cursor.shade.wrapping_add((depth as u32) << 12), ..cursor };
-        let first = depth(start);
-        [with(at, first), with(step, (patch::per_pixel(depth(end) - first, end - start) + 8) >> 4)]
+        let last = depth(end);
+        loop {
+            let (start, first) = (stretch.start, depth(stretch.start));
+            let until = if (first == NEAREST) == (last == NEAREST) { end } else { start + 1 };
+            let step = with(stretch.step, (patch::per_pixel(last - first, end - start) + 8) >> 4);
+            draw(&Stretch { end: until, at: with(stretch.at, first), step, ..stretch });
+            if until >= end {
+                return;
+            }
+            stretch = stretch.part(until, end);
+        }
     }
 
     /// Calls `fill` with each patch that shows in the picture's rows from `top` up to `bottom`.
