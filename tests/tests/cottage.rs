@@ -80,7 +80,7 @@ fn agrees_over(seeds: std::ops::Range<u64>) {
 #[test]
 fn both_modes_show_what_rays_meet() {
     agrees_over(0..90);
-    // A boot that is partly nearer than the depth buffer tells apart.
+    // A small triangle so near and so slanted that its depth changes by a tenth from pixel to pixel.
     agrees_over(7974..7975);
 }
 

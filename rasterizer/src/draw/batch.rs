@@ -281,6 +281,6 @@ fn set_shade<const IS_EVEN: bool>(job: &mut Job, corners: &Corners) {
     } else {
         job.weights.spread([light(0), light(1), light(2)])
     };
-    let depths = job.weights.spread([depth(0), depth(1), depth(2)]);
+    let depths = job.weights.spread_depths([depth(0), depth(1), depth(2)]);
     [job.cursors[0].shade, job.cursors[1].shade, job.cursors[2].shade] = job.weights.pack(depths, 12, lights);
 }

@@ -70,6 +70,25 @@ impl Weights {
         [first.wrapping_add(part(self.planes[0])), part(self.planes[1]), part(self.planes[2])]
     }
 
+    /// [`Self::spread`] for depths, which near the eye can change by more from pixel to pixel than its products hold.
+    #[inline(always)]
+    pub fn spread_depths(&self, depths: [i32; 3]) -> Plane<i32> {
+        let rise = [depths[1] - depths[0], depths[2] - depths[0]];
+        if ((rise[0] + (1 << 14)) | (rise[1] + (1 << 14))) >> 15 == 0 {
+            self.spread(depths)
+        } else {
+            self.spread_wide(depths[0], rise)
+        }
+    }
+
+    #[inline(never)]
+    fn spread_wide(&self, first: i32, rise: [i32; 2]) -> Plane<i32> {
+        let part = |weights: [i32; 2]| {
+            ((fixed::mul_wide(rise[0], weights[0]) + fixed::mul_wide(rise[1], weights[1]) + 0x8000) >> 16) as i32
+        };
+        [first.wrapping_add(part(self.planes[0])), part(self.planes[1]), part(self.planes[2])]
+    }
+
     /// Two results of [`Self::spread`] in one word each, from the left of the first row to draw.
     #[inline(always)]
     pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>) -> Plane<u32> {
