@@ -36,7 +36,8 @@ pub fn start() -> SecondCore {
         resets,
         &mut watchdog,
     );
-    clock::start(clocks.ok().expect("the clocks do not start").system_clock.freq().to_Hz());
+    let Ok(clocks) = clocks else { panic!("the clocks do not start") };
+    clock::start(clocks.system_clock.freq().to_Hz());
 
     let sio = hal::Sio::new(chip.SIO);
     hal::gpio::Pins::new(chip.IO_BANK0, chip.PADS_BANK0, sio.gpio_bank0, resets);
