@@ -90,12 +90,25 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         surface
     }
 
+    /// Whether the depth of `face`, which the eye is `distance` in front of, changes by about a tenth in a pixel.
+    #[inline(always)]
+    pub fn is_grazed(&self, face: &Face, distance: i32) -> bool {
+        let limit = fixed::scale(distance.min(1 << 19), self.screen.focal_bits - 4);
+        self.level.vertex_indices(&face.outline).step_by(2).take(2).any(|index| self.w_of(index) > limit)
+    }
+
+    #[inline(always)]
+    fn w_of(&self, vertex: u32) -> i32 {
+        fixed::dot_shifted::<15>(self.frustum.rows[2], self.level.vertex(vertex).minus(self.frustum.eye))
+    }
+
     #[inline(never)]
     fn least_nearness(&self, face: &Face, exponent: i8) -> i32 {
-        let depth = |index: u32| {
-            fixed::dot_shifted::<15>(self.frustum.rows[2], self.level.vertex(index).minus(self.frustum.eye))
-        };
-        nearness_of(self.frustum, self.level.vertex_indices(&face.outline).map(depth).max().unwrap_or(0), exponent)
+        nearness_of(
+            self.frustum,
+            self.level.vertex_indices(&face.outline).map(|index| self.w_of(index)).max().unwrap_or(0),
+            exponent,
+        )
     }
 
     #[inline(always)]

@@ -169,6 +169,9 @@ impl Lister<'_, '_> {
                 }
                 _ => (Kind::Solid, None),
             };
+            // Rounding can turn over a hair-thin face that looks away, and leave a crack between its neighbours. So a face
+            // is made a little wider, unless its depth would be far out there. The stencil still gives each pixel to one.
+            let spread = i32::from(face.is_some_and(|(_, face, distance)| !self.setup.is_grazed(face, distance)));
             let area = self.arena.state.area;
             let rect = Rect {
                 left: shape.rect.left.max(0),
@@ -183,7 +186,7 @@ impl Lister<'_, '_> {
                         &mut self.runs,
                         (rows.start - area.top) as usize..(rows.end - area.top) as usize,
                         edges,
-                        layer,
+                        (layer, spread),
                         &mut spans,
                     )
                 }),
@@ -220,19 +223,24 @@ impl Lister<'_, '_> {
     }
 }
 
-/// Covers those of `rows`, counted from the list's first, between two edges, where the stencil holds `layer`.
+/// Covers those of `rows`, counted from the list's first, between two edges, where the stencil holds `layer`. The
+/// edges are moved apart by `spread` sixteenths of a pixel.
 #[inline(never)]
-fn cover(runs: &mut Runs, rows: Range<usize>, edges: &mut [Edge; 2], layer: u8, spans: &mut SpanWriter) -> Option<()> {
-    // Rounding can turn over a hair-thin face that looks away, and leave a crack between its neighbours. So each face
-    // is a sixteenth of a pixel wider than it should be. The stencil still gives every pixel to just one.
-    let (mut left, mut right) = (edges[0].moved(-1), edges[1].moved(1));
+fn cover(
+    runs: &mut Runs,
+    rows: Range<usize>,
+    edges: &mut [Edge; 2],
+    (layer, spread): (u8, i32),
+    spans: &mut SpanWriter,
+) -> Option<()> {
+    let (mut left, mut right) = (edges[0].moved(-spread), edges[1].moved(spread));
     for row in rows {
         let columns = [left.advance(), right.advance()];
         if columns[0] < columns[1] {
             runs.cover(row, columns, StencilTest::Equal(layer), |start, end| spans.push(row, start, end))?;
         }
     }
-    *edges = [left.moved(1), right.moved(-1)];
+    *edges = [left.moved(spread), right.moved(-spread)];
     Some(())
 }
 
