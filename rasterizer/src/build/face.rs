@@ -90,11 +90,15 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         surface
     }
 
-    /// Whether the depth of `face`, which the eye is `distance` in front of, changes by about a tenth in a pixel.
+    /// Whether the depth of `face`, which the eye is `distance` in front of, changes by nearly a half from one pixel of a
+    /// row to the next.
     #[inline(always)]
     pub fn is_grazed(&self, face: &Face, distance: i32) -> bool {
-        let limit = fixed::scale(distance.min(1 << 19), self.screen.focal_bits - 4);
-        self.level.vertex_indices(&face.outline).step_by(2).take(2).any(|index| self.w_of(index) > limit)
+        let Some(plane) = self.planes.get(face.plane as usize / 2) else { return false };
+        let sideways = (fixed::dot(self.frustum.rows[0], plane.normal.map(i32::from)) >> 22).abs();
+        let limit = fixed::scale(distance.min(1 << 19) * 14, self.screen.focal_bits - 5);
+        let mut corners = self.level.vertex_indices(&face.outline).step_by(2).take(2);
+        corners.any(|index| (self.w_of(index) >> 7).wrapping_mul(sideways) > limit)
     }
 
     #[inline(always)]

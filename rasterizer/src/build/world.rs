@@ -171,7 +171,7 @@ impl Lister<'_, '_> {
             };
             // Rounding can turn over a hair-thin face that looks away, and leave a crack between its neighbours. So a face
             // is made a little wider, unless its depth would be far out there. The stencil still gives each pixel to one.
-            let spread = i32::from(face.is_some_and(|(_, face, distance)| !self.setup.is_grazed(face, distance)));
+            let spread = i32::from(face.is_none_or(|(_, face, distance)| !self.setup.is_grazed(face, distance)));
             let area = self.arena.state.area;
             let rect = Rect {
                 left: shape.rect.left.max(0),
