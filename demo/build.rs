@@ -1,12 +1,25 @@
 //! Bakes the demo's sources.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
-
-use postern_bake::{Kind, Lighting, Options};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = PathBuf::from(std::env::var("OUT_DIR")?);
+    println!("cargo::rustc-env=BAKED_FILES={}", baked_files()?);
+    Ok(())
+}
+
+#[cfg(not(feature = "bake"))]
+fn baked_files() -> Result<String, Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed=POSTERN_DEMO_FILES");
+    Ok(std::env::var("POSTERN_DEMO_FILES").map_err(|_| "turn on the feature `bake`, or set POSTERN_DEMO_FILES")?)
+}
+
+#[cfg(feature = "bake")]
+fn baked_files() -> Result<String, Box<dyn Error>> {
+    use std::path::Path;
+
+    use postern_bake::{Kind, Lighting, Options};
+
+    let folder = std::env::var("OUT_DIR")?;
     let bakes = [
         ("assets/hamlet.map", "hamlet.pstn", Options { lighting: Lighting::Fast, ..Options::default() }),
         ("assets/models/player.glb", "player.pstn", Options { kind: Some(Kind::Model), ..Options::default() }),
@@ -16,8 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         for warning in &output.warnings {
             println!("cargo::warning={warning}");
         }
-        std::fs::write(folder.join(name), output.bytes)?;
+        std::fs::write(Path::new(&folder).join(name), output.bytes)?;
     }
     println!("cargo::rerun-if-changed=assets");
-    Ok(())
+    Ok(folder)
 }

@@ -21,9 +21,9 @@ use crate::life::Life;
 use crate::tour::Tour;
 
 /// The hamlet, baked.
-pub static FILE: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/hamlet.pstn"));
+pub static FILE: &[u8] = include_baked!(concat!(env!("BAKED_FILES"), "/hamlet.pstn"));
 /// A baked file that holds only the model `player`, with the clips `idle`, `walk` and `jump`.
-pub static CHARACTER: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/player.pstn"));
+pub static CHARACTER: &[u8] = include_baked!(concat!(env!("BAKED_FILES"), "/player.pstn"));
 /// The GLB file that [`CHARACTER`] is baked from.
 pub const CHARACTER_SOURCE: &[u8] = include_bytes!("../assets/models/player.glb");
 

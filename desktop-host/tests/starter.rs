@@ -11,6 +11,8 @@ fn run(folder: &Path, program: &str, arguments: &[&str]) -> String {
     let mut command = Command::new(program);
     // The build is kept between runs, though the project is not.
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("starter"));
+    // The baker is compiled twice and bakes one small room, so optimising it would take far longer than it saves.
+    command.env("CARGO_PROFILE_RELEASE_BUILD_OVERRIDE_OPT_LEVEL", "0");
     let output = command.current_dir(folder).args(arguments).output().unwrap();
     let messages = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(output.status.success(), "{program} {arguments:?}:\n{messages}");

@@ -22,12 +22,13 @@ pub struct Build {
     project: PathBuf,
     variables: Vec<(OsString, OsString)>,
     output: Option<PathBuf>,
+    default_features: bool,
 }
 
 impl Build {
     /// Builds the crate in the folder `project`.
     pub fn new(board: &'static Board, project: impl Into<PathBuf>) -> Self {
-        Self { board, project: project.into(), variables: Vec::new(), output: None }
+        Self { board, project: project.into(), variables: Vec::new(), output: None, default_features: true }
     }
 
     /// Sets an environment variable for Cargo and the crate's build script.
@@ -39,6 +40,11 @@ impl Build {
     /// Writes the UF2 to `path`, instead of `PROGRAM-BOARD.uf2` in the project's folder.
     pub fn output(self, path: impl Into<PathBuf>) -> Self {
         Self { output: Some(path.into()), ..self }
+    }
+
+    /// Turns off the crate's default features.
+    pub fn no_default_features(self) -> Self {
+        Self { default_features: false, ..self }
     }
 
     /// Compiles the game and writes its UF2, unless it does not fit. Cargo's progress goes to standard error.
@@ -57,6 +63,7 @@ impl Build {
             .current_dir(&self.project)
             .args(["rustc", "--release", "--bins", "--message-format=json-render-diagnostics"])
             .args(["--target", self.board.chip.target()])
+            .args((!self.default_features).then_some("--no-default-features"))
             .args(["--config=profile.release.lto='fat'", "--config=profile.release.codegen-units=1"])
             // The size report reads symbols, and the UF2 holds none of them anyway.
             .arg("--config=profile.release.strip=false")

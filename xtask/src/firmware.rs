@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use postern::Baked;
 use postern_flash::{Board, Build, Image};
 
-use crate::bench::{bakes, tools::root};
+use crate::bench::bakes;
+use crate::bench::tools::{root, update};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,15 +62,13 @@ pub fn build(board: &'static Board, level: Option<&Level>) -> Result<Image> {
     let folder = root().join("target/uf2");
     fs::create_dir_all(&folder)?;
     let build = Build::new(board, root().join("firmware/demo"));
+    let build = build.no_default_features().env("POSTERN_DEMO_FILES", bakes::demo_files()?);
     let Some(level) = level else {
         return build.output(folder.join(format!("demo-{}.uf2", board.name))).run();
     };
     let name = level.source.file_stem().unwrap_or_default().display();
     let baked = folder.join(format!("{name}.pstn"));
-    // Writing the same bytes again would make Cargo link again.
-    if fs::read(&baked).ok().as_deref() != Some(level.file.bytes()) {
-        fs::write(&baked, level.file.bytes())?;
-    }
+    update(&baked, level.file.bytes())?;
     let mut build = build.env("POSTERN_LEVEL", baked).output(folder.join(format!("{name}-{}.uf2", board.name)));
     if level.borrows_character(board) {
         build = build.env("POSTERN_CHARACTER", "1");

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use postern_bake::Options;
 
-use super::tools::{digest, root, scratch};
+use super::tools::{digest, root, scratch, update};
 
 /// The code that decides what a bake writes.
 static BAKER: LazyLock<u64> = LazyLock::new(|| {
@@ -32,10 +32,18 @@ pub fn baked(source: &Path, options: &Options) -> Result<Vec<u8>> {
     eprintln!("baking {}", source.display());
     let output = postern_bake::bake(&source, options, &|_, _| {})?;
     output.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    fs::write(&kept, &output.bytes)?;
+    update(&kept, &output.bytes)?;
     let inputs = [output.inputs, vec![kept]].concat();
-    fs::write(stamp, serde_json::to_vec(&(*BAKER, digest(inputs.clone()), inputs))?)?;
+    update(&stamp, &serde_json::to_vec(&(*BAKER, digest(inputs.clone()), inputs))?)?;
     Ok(output.bytes)
+}
+
+/// A folder with the demo's baked files. Given it as `POSTERN_DEMO_FILES`, firmware need not compile the baker again.
+pub fn demo_files() -> Result<PathBuf> {
+    let folder = scratch("demo")?;
+    update(&folder.join("hamlet.pstn"), postern_demo::FILE)?;
+    update(&folder.join("player.pstn"), postern_demo::CHARACTER)?;
+    Ok(folder)
 }
 
 fn read_if_fresh(kept: &Path, stamp: &Path) -> Option<Vec<u8>> {

@@ -74,6 +74,9 @@ fn with_cameras(source: PathBuf, is_level: bool) -> Result<Input> {
 fn generated(script: &str, options: &[String]) -> Result<PathBuf> {
     let (scripts, folder) = (root().join("workloads"), scratch(&format!("{script}{}", options.concat()))?);
     let (stamp, version) = (folder.join("stamp"), digest([scripts.clone()]).to_le_bytes());
+    // Another run, for the other processor, may want the same scenes.
+    let turn = std::fs::File::create(folder.join("lock"))?;
+    turn.lock()?;
     if !std::fs::read(&stamp).is_ok_and(|stamp| stamp == version) {
         let mut python = Command::new("python3");
         python.arg("-B").arg(scripts.join(script).with_extension("py")).arg(&folder).args(options);

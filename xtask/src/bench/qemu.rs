@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use object::{Object, ObjectSymbol};
 use postern_bench::{JOB_BYTES, Job, Outcome};
 
+use super::bakes;
 use super::tools::{output, root, scratch};
 
 pub const QEMU: &str = "qemu-system-arm";
@@ -49,6 +50,7 @@ impl Image {
         let folder = scratch("image")?;
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(root().join("firmware")).env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
+        cargo.env("POSTERN_DEMO_FILES", bakes::demo_files()?);
         cargo.args(["build", "--quiet", "--release", "--package=postern-bench", "--features=image"]);
         cargo.args(["--target", processor.target]).arg("--target-dir").arg(&folder);
         output(cargo.args(with_demo.then_some("--features=demo")), "install Rust")?;

@@ -1,6 +1,7 @@
 //! The project's folders, and the outside programs that the benchmark runs.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -16,6 +17,16 @@ pub fn scratch(name: &str) -> Result<PathBuf> {
     let folder = root().join("target/bench").join(name);
     std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
     Ok(folder)
+}
+
+/// Writes a file whole, unless it has these bytes already: writing them again would make Cargo link again.
+pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    if std::fs::read(path).ok().as_deref() != Some(bytes) {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.persist(path).with_context(|| path.display().to_string())?;
+    }
+    Ok(())
 }
 
 /// Runs a program to its end, and returns what it printed. `remedy` says how to install it.
