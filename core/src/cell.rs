@@ -44,11 +44,21 @@ impl<'a> Level<'a> {
 
     /// Calls `visit` for each cell within `radius` Q16 metres of `centre`, perhaps more than once.
     pub fn cells_near(&self, centre: Point, radius: i32, mut visit: impl FnMut(CellId)) {
-        let visit = |cell| {
+        self.any_cell_near(centre, radius, |cell| {
             visit(cell);
-            ControlFlow::Continue(())
+            false
+        });
+    }
+
+    /// Whether any of those cells passes `test`.
+    pub fn any_cell_near(&self, centre: Point, radius: i32, mut test: impl FnMut(CellId) -> bool) -> bool {
+        let mut passes = false;
+        let visit = |cell| {
+            passes = test(cell);
+            if passes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         self.descend(centre, radius.max(DEAD_ZONE), |_| false, visit);
+        passes
     }
 
     /// The name that the author gave a cell.
@@ -64,7 +74,7 @@ impl<'a> Level<'a> {
     /// The plane and children of the node that `link` leads to, unless it leads to a leaf.
     #[inline(always)]
     fn fork(&self, link: i32) -> Option<(&'a Plane, [i32; 2])> {
-        let node = self.cell_nodes.get(usize::try_from(link).ok()?)?;
+        let node = self.cell_nodes.get(link as u32 as usize)?;
         Some((self.planes.get(node.plane as usize)?, node.children))
     }
 

@@ -42,13 +42,14 @@ impl Region {
         let [near, far] = [near, far].map(|w| (w, Reciprocal::of(w as u32)));
         // An edge that is beyond the middle of the view looks farthest out at the near end, and otherwise at the far.
         let outermost = |edge: i32| {
-            let (w, inverse) = if edge > 0 { near } else { far };
-            (fixed::mul_q17(edge.clamp(-w, w) << (inverse.zeros - 2), inverse.mantissa) >> 20) + 1
+            let steps = |(w, inverse): (i32, Reciprocal)| {
+                let size = edge.unsigned_abs();
+                if size < w as u32 { ((size << inverse.zeros >> 16) * u32::from(inverse.mantissa)) >> 24 } else { 128 }
+            };
+            // One step more for all the rounding on the way to pixels.
+            (if edge > 0 { (129 + steps(near)).min(255) } else { 128 - steps(far) }) as u8
         };
-        let step = |place: i32| ((place + 256) >> 1).clamp(0, 255) as u8;
-        let ends = |at: i32, reach: i32| {
-            [step(-1 - outermost(reach.saturating_sub(at))), step(outermost(reach.saturating_add(at)))]
-        };
+        let ends = |at: i32, reach: i32| [255 - outermost(reach.wrapping_sub(at)), outermost(reach.wrapping_add(at))];
         let ([left, right], [top, bottom]) = (ends(x, reach[0]), ends(y, reach[1]));
         Self { min: [left, top], max: [right, bottom] }
     }
@@ -89,8 +90,18 @@ pub struct Frustum {
     pub depth_factor: u16,
     /// The same factors for `x` and `y`.
     pub stretch: [u16; 2],
-    /// The inward Q11 normals of the sides.
-    sides: [[i16; 3]; 4],
+    sides: [Side; 4],
+    /// How far the sides lean out, in Q16 of `w`, so that rounding their normals leaves out nothing that is in view.
+    lean: i32,
+}
+
+/// A plane through the eye.
+#[derive(Clone, Copy, Default)]
+struct Side {
+    /// It points inwards, in Q11.
+    normal: [i32; 3],
+    /// The sizes of its parts.
+    sizes: [i32; 3],
 }
 
 impl Frustum {
@@ -109,21 +120,29 @@ impl Frustum {
         let factor = spread[0].min(spread[1]).min(1.0) * 0.999;
         let stretch = spread.map(|spread| factor / spread);
         let rows = [q15(axes[0] * stretch[0]), q15(axes[1] * stretch[1]), q15(ahead * factor)];
-        let side = |row: usize, sign: i32| {
-            core::array::from_fn(|axis| {
-                ((i32::from(rows[2][axis]) + sign * i32::from(rows[row][axis]) + 8) >> 4) as i16
-            })
-        };
-        let sides = [side(0, 1), side(0, -1), side(1, 1), side(1, -1)];
         let q16 = |share: f32| (share * 65536.0) as u16;
-        Self {
-            eye: viewpoint.eye.clamped(),
-            axes,
-            spread,
-            rows,
-            depth_factor: q16(factor),
-            stretch: stretch.map(q16),
-            sides,
+        let (depth_factor, stretch) = (q16(factor), stretch.map(q16));
+        // A normal's parts are off by half a step, and those of a point in view add up to at most √3 times its length.
+        let inverse = |share: u16| (30 << 16) / i32::from(share.max(1));
+        let lean = inverse(depth_factor) + inverse(stretch[0]) + inverse(stretch[1]);
+        let (eye, sides) = (viewpoint.eye.clamped(), [Side::default(); 4]);
+        let mut frustum = Self { eye, axes, spread, rows, depth_factor, stretch, sides, lean };
+        for (index, side) in [(0, 1), (0, -1), (1, 1), (1, -1)].into_iter().enumerate() {
+            frustum.set_side(index, side, 128);
+        }
+        frustum
+    }
+
+    /// Puts a side where `sign` times the clip point's part in `row` is `reach` 128ths of `w` below 0.
+    #[inline(never)]
+    fn set_side(&mut self, index: usize, (row, sign): (usize, i32), reach: i32) {
+        let Side { normal, sizes } = &mut self.sides[index];
+        // A view that is too wide for that has no sides.
+        let (sign, reach) = if self.lean < 1 << 14 { (sign, (reach << 6) + (self.lean >> 3) + 2) } else { (0, 0) };
+        for axis in 0..3 {
+            let part = ((sign * i32::from(self.rows[row][axis])) << 13) + reach * i32::from(self.rows[2][axis]);
+            normal[axis] = (part + (1 << 16)) >> 17;
+            sizes[axis] = normal[axis].abs();
         }
     }
 
@@ -150,18 +169,20 @@ impl Frustum {
         let ends = |axis: usize| (i32::from(bounds.min[axis]), i32::from(bounds.max[axis]));
         let middle = |axis: usize| ends(axis).0 + ends(axis).1 - (self.eye.0[axis] >> 11);
         let centre = [middle(0), middle(1), middle(2)];
-        // The margin covers the rounding of the eye, and that of the normals, which grows with distance.
-        let margin = 2 + ((centre[0].abs() | centre[1].abs() | centre[2].abs()) >> 8);
-        let reach = |axis: usize| ends(axis).1 - ends(axis).0 + margin;
+        // One more for the rounding of the eye.
+        let reach = |axis: usize| ends(axis).1 - ends(axis).0 + 1;
         let half = [reach(0), reach(1), reach(2)];
-        for (side, normal) in self.sides.iter().enumerate() {
-            if sides >> side & 1 != 0 {
-                let radius = fixed::dot([normal[0].abs(), normal[1].abs(), normal[2].abs()], half);
-                let inside_by = fixed::dot(*normal, centre);
-                if inside_by < -radius {
+        let dot = |[a, b, c]: [i32; 3], [x, y, z]: [i32; 3]| {
+            a.wrapping_mul(x).wrapping_add(b.wrapping_mul(y)).wrapping_add(c.wrapping_mul(z))
+        };
+        for (index, side) in self.sides.iter().enumerate() {
+            if sides >> index & 1 != 0 {
+                let (inside_by, radius) = (dot(side.normal, centre), dot(side.sizes, half));
+                if inside_by > radius {
+                    sides ^= 1 << index;
+                } else if inside_by.wrapping_add(radius) < 0 {
                     return None;
                 }
-                sides &= !(u32::from(inside_by > radius) << side);
             }
         }
         Some(sides)
@@ -169,25 +190,30 @@ impl Frustum {
 
     /// Leaves boxes out of view unless they reach `rows`.
     pub fn narrow_to(&mut self, rows: Region) {
-        let side = |step: i32, sign: i32| {
-            let slope =
-                |axis: usize| (i32::from(self.rows[1][axis]) << 7) - (step - 128) * i32::from(self.rows[2][axis]);
-            core::array::from_fn(|axis| ((sign * slope(axis) + 1024) >> 11) as i16)
-        };
-        [self.sides[2], self.sides[3]] = [side(i32::from(rows.min[1]) - 1, 1), side(i32::from(rows.max[1]) + 2, -1)];
+        self.set_side(2, (1, 1), 129 - i32::from(rows.min[1]));
+        self.set_side(3, (1, -1), i32::from(rows.max[1]) - 126);
     }
 
     /// The part of the view that a box can cover, and its least `w`.
     pub fn extent_of(&self, bounds: &Bounds) -> (Region, i32) {
+        let (region, [nearest, _]) = self.reach_of(bounds);
+        (region, nearest)
+    }
+
+    /// The same, with its greatest `w` too.
+    pub fn reach_of(&self, bounds: &Bounds) -> (Region, [i32; 2]) {
         let ends = |axis: usize| (i32::from(bounds.min[axis]), i32::from(bounds.max[axis]));
         let (middle, size) =
             (|axis: usize| (ends(axis).0 + ends(axis).1) << 11, |axis: usize| ends(axis).1 - ends(axis).0);
         let centre = self.to_clip(Point([middle(0), middle(1), middle(2)]));
         let reach = |row: usize| {
-            let along = |axis: usize| (i32::from(self.rows[row][axis]) * size(axis)).abs() >> 4;
-            along(0) + along(1) + along(2) + 4
+            let along = |axis: usize| u32::from(self.rows[row][axis].unsigned_abs()).wrapping_mul(size(axis) as u32);
+            (along(0).wrapping_add(along(1)).wrapping_add(along(2)) >> 4) as i32 + 4
         };
-        (Region::of_box(centre, [reach(0), reach(1), reach(2)]), centre.0[2].saturating_sub(reach(2)))
+        (
+            Region::of_box(centre, [reach(0), reach(1), reach(2)]),
+            [centre.0[2].wrapping_sub(reach(2)), centre.0[2].wrapping_add(reach(2))],
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::build::Builder;
+use crate::build::{self, Builder};
 use crate::draw::{Canvas, Picture};
 use crate::screen::Rect;
 use crate::{Band, CellId, Frame, Sample, Settings};
@@ -51,6 +51,7 @@ const MAX_ROWS: u16 = 256;
 pub struct FrameList<'s, 'a> {
     picture: Picture<'s, 'a>,
     stats: Stats,
+    load: u32,
 }
 
 impl<'s, 'a> FrameList<'s, 'a> {
@@ -65,9 +66,21 @@ impl<'s, 'a> FrameList<'s, 'a> {
         rows: Range<u16>,
         draw: impl FnOnce(&mut Frame<'_, 'a>),
     ) -> Self {
+        Self::build_with(storage, &mut [], settings, rows, draw)
+    }
+
+    /// The same, with words to spare while it is built.
+    #[inline(always)]
+    pub(crate) fn build_with(
+        storage: &'s mut [u32],
+        scratch: &mut [u32],
+        settings: &Settings,
+        rows: Range<u16>,
+        draw: impl FnOnce(&mut Frame<'_, 'a>),
+    ) -> Self {
         let end = rows.end.clamp(rows.start, rows.start.saturating_add(MAX_ROWS));
         let area = Rect { left: 0, right: settings.width.into(), top: rows.start.into(), bottom: end.into() };
-        let mut frame = Frame(Builder::new(storage, *settings, area));
+        let mut frame = Frame(Builder::new(storage, scratch, *settings, area));
         let sizes = 1..=Settings::MAX_SIZE;
         let is_possible = sizes.contains(&settings.width)
             && sizes.contains(&settings.height)
@@ -76,8 +89,14 @@ impl<'s, 'a> FrameList<'s, 'a> {
         if is_possible {
             draw(&mut frame);
         }
-        let (picture, stats) = frame.0.finish();
-        Self { picture, stats: Stats { dropped: stats.dropped + u32::from(!is_possible && rows.start < end), ..stats } }
+        let (picture, mut stats, state) = frame.0.finish();
+        stats.dropped += u32::from(!is_possible && rows.start < end);
+        let stencil_load = frame.0.stencil_load;
+        let words = build::divide(storage).1;
+        let load = stencil_load.max(((stats.words as usize) << 8) / words.len().max(1)) as u32;
+        let (records, order) = state.contents(words);
+        let (solids, openings) = (&records[..state.solids_end], &records[..state.openings_end]);
+        Self { picture: Picture { records, solids, openings, order, ..picture }, stats, load }
     }
 
     /// The rows that it covers.
@@ -85,9 +104,9 @@ impl<'s, 'a> FrameList<'s, 'a> {
         self.picture.area.top as u16..self.picture.area.bottom as u16
     }
 
-    /// The words that its records take, without those lent to the stencil.
-    pub(crate) fn record_words(&self) -> u32 {
-        (self.picture.records.len() + 2 * self.picture.order.len()) as u32
+    /// How full its storage became, out of 256.
+    pub(crate) fn load(&self) -> u32 {
+        self.load
     }
 
     /// What went into it.

@@ -1,5 +1,7 @@
 //! The storage for drawing, and the loop over lists and bands.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::plan::Plan;
 use crate::{Band, Frame, FrameList, Settings, Stats};
 
@@ -10,10 +12,17 @@ use crate::{Band, Frame, FrameList, Settings, Stats};
 pub struct Renderer<const WORDS: usize = { FrameList::WORDS }, const PIXELS: usize = 2560, const DEPTH: usize = PIXELS>
 {
     list: [u32; WORDS],
-    colour: [u16; PIXELS],
-    depth: [u16; DEPTH],
+    band: Aligned<Planes<PIXELS, DEPTH>>,
     plan: Plan,
 }
+
+/// A band's colour and depth. They are idle while a list is built, and then serve as one run of scratch words.
+#[repr(C, packed)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Planes<const PIXELS: usize, const DEPTH: usize>([u16; PIXELS], [u16; DEPTH]);
+
+#[repr(align(4))]
+struct Aligned<T>(T);
 
 impl Renderer {
     /// A renderer with the default capacities.
@@ -32,7 +41,7 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
     /// A renderer with the capacities of its type.
     pub const fn with_capacities() -> Self {
         const { assert!(DEPTH == 0 || DEPTH == PIXELS, "a band has depth for every pixel or for none") };
-        Self { list: [0; WORDS], colour: [0; PIXELS], depth: [0; DEPTH], plan: Plan::new() }
+        Self { list: [0; WORDS], band: Aligned(Planes([0; PIXELS], [0; DEPTH])), plan: Plan::new() }
     }
 
     /// Draws what `draw` describes, and hands each finished band to `show`, from the top down.
@@ -44,17 +53,16 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
     ) -> Stats {
         let settings = Settings { painter: settings.painter || DEPTH == 0, ..*settings };
         let (mut stats, mut top) = (Stats::default(), 0);
+        let planes: &mut [u16] = bytemuck::cast_slice_mut(bytemuck::bytes_of_mut(&mut self.band.0));
         while top < settings.height {
-            let list = FrameList::build(
-                &mut self.list,
-                &settings,
-                self.plan.rows(top, settings.height, WORDS - WORDS / 8),
-                &draw,
-            );
-            self.plan.note(list.rows(), settings.height, list.record_words());
+            let scratch = bytemuck::cast_slice_mut(&mut planes[..(PIXELS + DEPTH) & !1]);
+            let rows = self.plan.rows(top, settings.height);
+            let list = FrameList::build_with(&mut self.list, scratch, &settings, rows, &draw);
+            self.plan.note(list.rows(), settings.height, list.load());
+            let (colour, depth) = planes.split_at_mut(PIXELS);
             stats.add(&list.stats());
             while top < list.rows().end {
-                let mut band = Band::new(&settings, top..list.rows().end, &mut self.colour).with_depth(&mut self.depth);
+                let mut band = Band::new(&settings, top..list.rows().end, colour).with_depth(depth);
                 if band.rows().is_empty() {
                     stats.dropped += stats.polygons.max(1);
                     return stats;

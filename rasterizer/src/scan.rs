@@ -3,12 +3,11 @@
 //! A pixel belongs to a polygon if its centre is inside, or on a top or left edge. An edge's column on each row is
 //! worked out from its two ends alone, so polygons that share it leave no gap and do not overlap.
 
-use core::ops::Range;
-
 use postern_core::fixed::{self, Reciprocal};
 use postern_core::format::MAX_CORNERS;
 
-use crate::screen::{Rect, SubPixel, first_centre};
+use crate::hint::{keep_rolled, opaque};
+use crate::screen::{COARSE, FINE, Rect, SubPixel};
 
 /// A polygon on the screen, anticlockwise.
 pub type ScreenPolygon = heapless::Vec<SubPixel, { MAX_CORNERS + 6 }>;
@@ -33,10 +32,22 @@ impl Edge {
         Self { x, step: slope << 4 }
     }
 
-    /// The same edge, this many sixteenths of a pixel to the right.
+    /// The same, for ends with [`FINE`] bits.
     #[inline(always)]
-    pub fn moved(self, sixteenths: i32) -> Self {
-        Self { x: self.x.wrapping_add(sixteenths << 12), ..self }
+    fn fine(top: SubPixel, bottom: SubPixel, row: i32) -> Self {
+        let Reciprocal { mantissa, zeros } = Reciprocal::of((bottom.y - top.y) as u32);
+        let slope = fixed::mul_q17((bottom.x - top.x) << 9, mantissa);
+        // An edge that is less than a row high has no use for its step, which would not fit.
+        let (step, fine_step) = (slope.wrapping_shr(23u32.wrapping_sub(zeros)), slope >> (31 - zeros));
+        let down = (row << 8) + 128 - top.y;
+        let x = ((top.x << 8) + 0x7fff).wrapping_add(fine_step.wrapping_mul(down & 255));
+        Self { x: x.wrapping_add(step.wrapping_mul(down >> 8)), step }
+    }
+
+    /// The same edge, this many Q16 pixels to the right.
+    #[inline(always)]
+    pub fn moved(self, by: i32) -> Self {
+        Self { x: self.x.wrapping_add(by), ..self }
     }
 
     /// The first column at or right of the edge on this row. Moves on to the next row.
@@ -48,18 +59,17 @@ impl Edge {
     }
 }
 
-/// A polygon whose sides both run straight down from its top corner.
-pub struct Shape<'p> {
+/// A polygon whose sides both run straight down from its top corner. Its corners have `BITS` bits below the pixel.
+pub struct Shape<'p, const BITS: u32 = COARSE> {
     pub corners: &'p [SubPixel],
-    top_corner: usize,
     /// The pixels that it may cover, on the screen or off it, even if its sides are moved out by a sixteenth.
     pub rect: Rect,
 }
 
-impl<'p> Shape<'p> {
+impl<'p, const BITS: u32> Shape<'p, BITS> {
     /// Calls `take` with `corners` as one shape, or as a fan of triangles if rounding has put a zigzag in a side.
     #[inline(always)]
-    pub fn each(corners: &[SubPixel], mut take: impl FnMut(&Shape)) {
+    pub fn each(corners: &[SubPixel], mut take: impl FnMut(&Shape<BITS>)) {
         let (whole, is_plain) = Shape::new(corners);
         let mut triangle;
         for piece in 0..if is_plain { 1 } else { corners.len() - 2 } {
@@ -74,112 +84,99 @@ impl<'p> Shape<'p> {
         }
     }
 
+    /// The first column or row whose centre is at or past `place`.
+    #[inline(always)]
+    fn first_centre(place: i32) -> i32 {
+        (place + (1 << (BITS - 1)) - 1) >> BITS
+    }
+
     fn new(corners: &'p [SubPixel]) -> (Self, bool) {
         let last = corners.last().copied().unwrap_or_default();
-        let (mut left, mut right, mut previous) = (last.x, last.x, first_centre(last.y));
-        let (mut top, mut bottom, mut top_corner, mut travel) = (i32::MAX, previous, 0, 0);
-        for (index, corner) in corners.iter().enumerate() {
-            let row = first_centre(corner.y);
-            if row < top {
-                (top, top_corner) = (row, index);
-            }
-            (left, right, bottom) = (left.min(corner.x), right.max(corner.x), bottom.max(row));
+        let (mut left, mut right, mut previous) = (last.x, last.x, Self::first_centre(last.y));
+        let (mut top, mut bottom, mut travel) = (previous, previous, 0);
+        for corner in corners {
+            let row = Self::first_centre(corner.y);
+            (left, right, top, bottom) = (left.min(corner.x), right.max(corner.x), top.min(row), bottom.max(row));
             (travel, previous) = (travel + (row - previous).max(0), row);
+            keep_rolled();
         }
-        let rect = Rect { left: first_centre(left - 1), right: first_centre(right + 1), top, bottom };
-        (Self { corners, top_corner, rect }, corners.len() < 4 || travel == bottom - top)
+        let rect = Rect {
+            left: Self::first_centre(left - (1 << (BITS - 4))),
+            right: Self::first_centre(right + (1 << (BITS - 4))),
+            top,
+            bottom,
+        };
+        (Self { corners, rect }, corners.len() < 4 || travel == bottom - top)
     }
 
-    /// Calls `row` with each row from `top` to `bottom`, which lie within [`Self::rect`], and the shape's columns on it.
-    /// They are reversed if it faces away. Stops if `row` fails.
-    #[inline(always)]
-    pub fn rows(&self, top: i32, bottom: i32, mut row: impl FnMut(i32, i32, i32) -> Option<()>) -> Option<()> {
-        self.slabs(top, bottom, |rows, [left, right]| {
-            rows.into_iter().try_for_each(|y| row(y, left.advance(), right.advance()))
-        })
-    }
-
-    /// The same, for each run of rows that has the same left and right edge. `slab` advances both over its rows.
-    #[inline(always)]
-    pub fn slabs(
-        &self,
-        top: i32,
-        bottom: i32,
-        mut slab: impl FnMut(Range<i32>, &mut [Edge; 2]) -> Option<()>,
-    ) -> Option<()> {
-        let (mut corners, mut until, mut edges, mut y) = ([self.top_corner; 2], [top; 2], [Edge::default(); 2], top);
-        while y < bottom {
-            for (side, stride) in [1, self.corners.len() - 1].into_iter().enumerate() {
-                if until[side] <= y {
-                    Side { corner: corners[side], until: until[side], edge: edges[side] } =
-                        self.next_side(corners[side], stride, y);
+    /// Starts each of `rows` with the shape's first column on it and the one past its last. They are reversed if it
+    /// faces away. The rows count from `top`, and lie within [`Self::rect`]. The sides are moved out by `spread` Q16
+    /// pixels.
+    #[inline(never)]
+    pub fn trace<const LENGTH: usize>(&self, rows: &mut [[u16; LENGTH]], top: i32, spread: i32) {
+        let Some(mut from) = self.corners.last() else { return };
+        let count = rows.len() as i32;
+        for to in self.corners {
+            let (upper, lower, side, by) = if from.y < to.y { (from, to, 0, -spread) } else { (to, from, 1, spread) };
+            let (first, end) =
+                ((Self::first_centre(upper.y) - top).max(0), (Self::first_centre(lower.y) - top).min(count));
+            if first < end {
+                let mut edge = if BITS == FINE { Edge::fine } else { Edge::new }(*upper, *lower, top + first).moved(by);
+                let (odd, pairs) = rows[first as usize..end as usize].as_rchunks_mut::<2>();
+                if let Some(row) = odd.first_mut() {
+                    row[side] = edge.advance() as u16;
                 }
-            }
-            let end = until[0].min(until[1]).min(bottom);
-            slab(y..end, &mut edges)?;
-            y = end;
-        }
-        Some(())
-    }
-
-    /// Goes on from `corner`, `stride` at a time, to the edge that crosses `row`.
-    #[inline(always)]
-    fn next_side(&self, mut corner: usize, stride: usize, row: i32) -> Side {
-        let mut from = self.corners[corner];
-        loop {
-            corner += stride;
-            if corner >= self.corners.len() {
-                corner -= self.corners.len();
-            }
-            let to = self.corners[corner];
-            let until = first_centre(to.y);
-            if until > row {
-                return Side { corner, until, edge: Edge::new(from, to, row) };
+                for [one, other] in pairs {
+                    one[side] = edge.advance() as u16;
+                    edge.x = opaque(edge.x as u32) as i32;
+                    other[side] = edge.advance() as u16;
+                }
             }
             from = to;
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Side {
-    /// The corner at the bottom of `edge`, and its row.
-    corner: usize,
-    until: i32,
-    edge: Edge,
+/// The columns that [`Shape::trace`] has written on a row.
+#[inline(always)]
+pub fn traced([left, right]: [u16; 2]) -> [i32; 2] {
+    [(left as i16).into(), (right as i16).into()]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn add(counts: &mut [[u8; 8]; 8], corners: &[(i32, i32)]) {
-        let corners: ScreenPolygon = corners.iter().map(|&(x, y)| SubPixel { x, y }).collect();
-        Shape::each(&corners, |shape| {
-            shape.rows(shape.rect.top, shape.rect.bottom, |y, left, right| {
-                (left..right).for_each(|x| counts[y as usize][x as usize] += 1);
-                Some(())
-            });
+    fn add<const BITS: u32>(counts: &mut [[u8; 8]; 8], corners: &[(i32, i32)]) {
+        let corners: ScreenPolygon =
+            corners.iter().map(|&(x, y)| SubPixel { x: x << (BITS - 4), y: y << (BITS - 4) }).collect();
+        Shape::<BITS>::each(&corners, |shape| {
+            let mut rows = [[0; 2]; 8];
+            shape.trace(&mut rows[shape.rect.top as usize..shape.rect.bottom as usize], shape.rect.top, 0);
+            for (counts, [left, right]) in counts.iter_mut().zip(rows.map(traced)) {
+                (left..right).for_each(|x| counts[x as usize] += 1);
+            }
         });
     }
 
     #[test]
     fn polygons_that_share_edges_cover_each_pixel_once() {
         for (x, y) in (0..129 * 129).map(|place| (place % 129, place / 129)) {
-            let mut counts = [[0; 8]; 8];
+            let mut counts = [[[0; 8]; 8]; 2];
             for [a, b] in [[(0, 0), (0, 128)], [(0, 128), (128, 128)], [(128, 128), (128, 0)], [(128, 0), (0, 0)]] {
-                add(&mut counts, &[a, b, (x, y)]);
+                add::<COARSE>(&mut counts[0], &[a, b, (x, y)]);
+                add::<FINE>(&mut counts[1], &[a, b, (x, y)]);
             }
-            assert_eq!(counts, [[1; 8]; 8], "with the hub at {x}, {y}");
+            assert_eq!(counts, [[[1; 8]; 8]; 2], "with the hub at {x}, {y}");
         }
     }
 
     #[test]
     fn a_zigzag_side_leaves_no_gap() {
         let mut counts = [[0; 8]; 8];
-        add(&mut counts, &[(0, 0), (0, 73), (40, 71), (90, 73), (128, 71), (128, 0)]);
+        add::<COARSE>(&mut counts, &[(0, 0), (0, 73), (40, 71), (90, 73), (128, 71), (128, 0)]);
         for [a, b] in [[(0, 73), (40, 71)], [(40, 71), (90, 73)], [(90, 73), (128, 71)]] {
-            add(&mut counts, &[a, (a.0, 128), (b.0, 128), b]);
+            add::<COARSE>(&mut counts, &[a, (a.0, 128), (b.0, 128), b]);
         }
         assert!(counts.as_flattened().iter().all(|&count| count >= 1), "{counts:?}");
     }

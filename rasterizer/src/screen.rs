@@ -5,7 +5,12 @@ use postern_core::clip::ClipPoint;
 use postern_core::fixed::{self, Reciprocal};
 use postern_core::frustum::{Frustum, Region, q15};
 
-/// A place on the screen, in sixteenths of a pixel from its top left corner.
+/// The bits below the pixel in the places of objects' corners.
+pub const COARSE: u32 = 4;
+/// The same for the level's faces, whose edges must meet even where a face between them is thinner than a hair.
+pub const FINE: u32 = 8;
+
+/// A place on the screen, from its top left corner. It is in sixteenths of a pixel, unless it is said to be [`FINE`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SubPixel {
     pub x: i32,
@@ -36,6 +41,12 @@ impl Rect {
         let (left, right) = (self.left.max(other.left), self.right.min(other.right));
         let (top, bottom) = (self.top.max(other.top), self.bottom.min(other.bottom));
         (left < right && top < bottom).then_some(Self { left, right, top, bottom })
+    }
+
+    /// Whether it reaches into `other`, given that neither is empty.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
     }
 
     #[inline(always)]
@@ -122,6 +133,14 @@ impl Screen {
         (SubPixel { x: place(x, self.width), y: place(y, self.height) }, inverse)
     }
 
+    /// Where such a point falls, with [`FINE`] bits.
+    #[inline(always)]
+    pub fn project_finely(&self, point: ClipPoint) -> SubPixel {
+        let [x, y] = point.divide().0;
+        let place = |ratio: i32, size: i32| (fixed::mul_q17(ratio, (size << 4) as u16) + (size << 15) + 128) >> 8;
+        SubPixel { x: place(x, self.width), y: place(y, self.height) }
+    }
+
     /// The dot product of a Q14 `direction` with each pixel's ray, in Q29 less the headroom. A ray has depth 1.
     #[inline(always)]
     pub fn rays_along(&self, direction: [i16; 3]) -> [i32; 3] {
@@ -131,7 +150,9 @@ impl Screen {
     /// The gradient of a result of [`Self::rays_along`], after any scaling of its three parts.
     #[inline(always)]
     pub fn ray_gradient(&self, [across, down, centre]: [i32; 3]) -> Gradient {
-        self.about_centre(fixed::scale(across, -self.focal_bits), fixed::scale(down, -self.focal_bits), centre)
+        let per_pixel =
+            |step: i32| step.wrapping_shr(self.focal_bits.max(0) as u32).wrapping_shl((-self.focal_bits).max(0) as u32);
+        self.about_centre(per_pixel(across), per_pixel(down), centre)
     }
 
     /// Each pixel's ray along one of the world's axes, for the sky.

@@ -112,6 +112,17 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// No nearness over this, on a surface with this `exponent`, has a depth of `depth` or less.
+    #[inline(always)]
+    pub fn nearness_beyond(&self, depth: i32, exponent: i8) -> i32 {
+        let shift = i32::from(exponent) - self.depth_bits;
+        if depth >= NEAREST || (depth + 1).leading_zeros() as i32 <= shift {
+            i32::MAX
+        } else {
+            fixed::scale(depth + 1, shift)
+        }
+    }
+
     /// The 20-bit depth for a surface's `nearness`.
     #[inline(always)]
     pub fn depth(&self, nearness: i32, exponent: i8) -> i32 {

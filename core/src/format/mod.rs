@@ -74,5 +74,8 @@ use sections;
 /// `count` records of `all` from `first` on; none if they are not all there.
 #[inline(always)]
 pub fn run<T>(all: &[T], first: u32, count: u32) -> &[T] {
-    all.get(first as usize..).and_then(|rest| rest.get(..count as usize)).unwrap_or_default()
+    all.get(first as usize..).and_then(|rest| rest.get(..count as usize)).unwrap_or_else(|| {
+        core::hint::cold_path();
+        &[]
+    })
 }

@@ -120,13 +120,10 @@ impl<'s> Arena<'s> {
         }
     }
 
-    /// Ends the list. Gives the records, and the order in which to draw those that are not solid.
+    /// Ends the list. After the records, writes the order in which to draw those that are not solid.
     #[inline(never)]
-    pub fn finish(
-        &mut self,
-        order_of: impl Fn(usize, &Head, &[u32], Option<usize>) -> u32,
-    ) -> (&'s [u32], &'s [Entry]) {
-        let (list, rest) = core::mem::take(&mut self.words).split_at_mut(self.state.used);
+    pub fn finish(&mut self, order_of: impl Fn(usize, &Head, &[u32], Option<usize>) -> u32) {
+        let (list, rest) = self.words.split_at_mut(self.state.used);
         let entries: &mut [Entry] = bytemuck::cast_slice_mut(&mut rest[..self.state.reserved]);
         if !entries.is_empty() {
             let mut slots = entries.iter_mut();
@@ -151,11 +148,16 @@ impl<'s> Arena<'s> {
             }
             sort(entries);
         }
-        (list, entries)
     }
 }
 
 impl ArenaState {
+    /// The records in the `words` of a finished list, and the drawing order.
+    #[inline(always)]
+    pub fn contents<'s>(&self, words: &'s [u32]) -> (&'s [u32], &'s [Entry]) {
+        (&words[..self.used], bytemuck::cast_slice(&words[self.used..][..self.reserved]))
+    }
+
     #[inline(always)]
     fn order_words(&self, kind: Kind, polygons: usize) -> usize {
         match kind {

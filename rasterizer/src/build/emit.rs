@@ -1,52 +1,55 @@
 //! Turning a shape on the screen into a surface's record.
 
 use super::arena::{Arena, put};
+use crate::hint::keep_rolled;
 use crate::record::{Head, Kind, Ramp, Rules, Span, Surface, words};
-use crate::scan::Shape;
+use crate::scan::{Shape, traced};
 use crate::screen::Rect;
 
 /// Spans on their way into the arena's free words, after room for the start of their record.
-pub struct SpanWriter<'w> {
-    slots: core::slice::IterMut<'w, Span>,
-    room: usize,
-}
+#[derive(Default)]
+pub struct SpanWriter<'w>(core::slice::IterMut<'w, Span>);
 
-impl<'w> SpanWriter<'w> {
-    #[inline(always)]
-    pub fn new(free: &'w mut [u32], start: usize) -> Self {
-        let slots: &mut [Span] = bytemuck::cast_slice_mut(free.get_mut(start..).unwrap_or_default());
-        Self { room: slots.len(), slots: slots.iter_mut() }
-    }
-
+impl SpanWriter<'_> {
     #[inline(always)]
     pub fn push(&mut self, row: usize, start: i32, end: i32) -> Option<()> {
-        self.slots.next().map(|slot| *slot = Span::new(row, start, end))
+        self.0.next().map(|slot| *slot = Span::new(row, start, end))
     }
 
-    pub fn count(&self) -> usize {
-        self.room - self.slots.len()
+    /// How many more there is room for.
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.0.len()
     }
 }
 
 impl Arena<'_> {
-    /// Keeps the `count` spans that a [`SpanWriter`] has written, as a record that lies within `columns`.
+    /// The place for the surface of a new record of the level, and for its spans.
     #[inline(always)]
-    pub fn commit_surface(
+    pub fn free_surface(&mut self, kind: Kind) -> Option<(&mut Surface, SpanWriter<'_>)> {
+        let (surface, rest) = split_surface(self.free(kind, 1), false, 0)?;
+        Some((surface, SpanWriter(rest.iter_mut())))
+    }
+
+    /// Keeps what has been written into the free words, as a record of `count` spans within `columns`.
+    #[inline(always)]
+    pub fn commit_spans(
         &mut self,
         head: Head,
-        rules: Option<&Rules>,
-        surface: &Surface,
-        ramps: &[Ramp],
-        columns: Rect,
+        (has_rules, ramps): (bool, usize),
+        [left, right]: [i32; 2],
         count: usize,
     ) {
-        let (first_row, mut rest) = (self.state.area.top, &mut self.words[self.state.used + words::<Head>()..]);
-        put(&mut rest, rules.map_or(&[], core::slice::from_ref));
-        put(&mut rest, &[Surface { span_count: count as u16, ramp_count: ramps.len() as u8, ..*surface }]);
-        put(&mut rest, ramps);
-        let row = |index: usize| rest.get(index).map_or(0, |&word| bytemuck::cast::<u32, Span>(word).row()) + first_row;
-        let rect = Rect { top: row(0), bottom: row(count - 1) + 1, ..columns };
-        self.commit(head, rect, surface_start(rules.is_some(), ramps.len()) + count, 1);
+        let Some((surface, spans)) =
+            self.words.get_mut(self.state.used..).and_then(|free| split_surface(free, has_rules, ramps))
+        else {
+            return;
+        };
+        let (Some(first), Some(last)) = (spans.first(), spans.get(count.wrapping_sub(1))) else { return };
+        (surface.span_count, surface.ramp_count) = (count as u16, ramps as u8);
+        let first_row = self.state.area.top;
+        let rect = Rect { left, right, top: first_row + first.row(), bottom: first_row + last.row() + 1 };
+        self.commit(head, rect, surface_offset(has_rules) + words::<Surface>() + ramps * words::<Ramp>() + count, 1);
     }
 
     /// Lists all of `shape` that is in the picture as a polygon of an object.
@@ -54,23 +57,51 @@ impl Arena<'_> {
     pub fn add_loose(&mut self, shape: &Shape, head: Head, rules: &Rules, surface: &Surface, ramps: &[Ramp]) {
         while let Some(rect) = shape.rect.overlap(self.state.area) {
             let area = self.state.area;
-            let mut spans = SpanWriter::new(self.free(Kind::Loose, 1), surface_start(true, ramps.len()));
-            let fits = shape.rows(rect.top, rect.bottom, |y, left, right| {
-                let (left, right) = (left.max(0), right.min(area.right));
-                if left < right { spans.push((y - area.top) as usize, left, right) } else { Some(()) }
+            let listed = split_surface(self.free(Kind::Loose, 1), true, ramps.len()).and_then(|(slot, spans)| {
+                let spans = spans.get_mut(..(rect.bottom - rect.top) as usize)?;
+                shape.trace::<2>(bytemuck::cast_slice_mut(spans), rect.top, 0);
+                *slot = *surface;
+                Some(spans_of_traced(spans, (rect.top - area.top) as usize, area.right))
             });
-            match (fits, spans.count()) {
-                (Some(()), 0) => return,
-                (Some(()), count) => return self.commit_surface(head, Some(rules), surface, ramps, rect, count),
-                (None, _) if self.make_room().is_none() => return,
-                (None, _) => {}
+            if let Some(count) = listed {
+                let record = &mut self.words[self.state.used..];
+                put(&mut &mut record[words::<Head>()..], &[*rules]);
+                put(&mut &mut record[surface_offset(true) + words::<Surface>()..], ramps);
+                return self.commit_spans(head, (true, ramps.len()), [rect.left, rect.right], count);
+            }
+            if self.make_room().is_none() {
+                return;
             }
         }
     }
 }
 
-/// The words before a surface's spans.
+/// Turns the columns that have been traced into `words`, for the rows from `first_row` on, into spans. Counts those.
 #[inline(always)]
-pub const fn surface_start(has_rules: bool, ramps: usize) -> usize {
-    words::<Head>() + has_rules as usize * words::<Rules>() + words::<Surface>() + ramps * words::<Ramp>()
+fn spans_of_traced(words: &mut [Span], first_row: usize, width: i32) -> usize {
+    let mut count = 0;
+    for index in 0..words.len() {
+        let [left, right] = traced(bytemuck::cast(words[index]));
+        let (left, right) = (left.max(0), right.min(width));
+        if left < right {
+            words[count] = Span::new(first_row + index, left, right);
+            count += 1;
+        }
+        keep_rolled();
+    }
+    count
+}
+
+/// The surface of the record at the front of `record`, and all the words from its first span on.
+#[inline(always)]
+fn split_surface(record: &mut [u32], has_rules: bool, ramps: usize) -> Option<(&mut Surface, &mut [Span])> {
+    let (surface, rest) =
+        record.get_mut(surface_offset(has_rules)..)?.split_first_chunk_mut::<{ words::<Surface>() }>()?;
+    Some((bytemuck::cast_mut(surface), bytemuck::cast_slice_mut(rest.get_mut(ramps * words::<Ramp>()..)?)))
+}
+
+/// The words before a record's surface.
+#[inline(always)]
+const fn surface_offset(has_rules: bool) -> usize {
+    words::<Head>() + has_rules as usize * words::<Rules>()
 }

@@ -7,6 +7,7 @@ use postern_core::{Level, Point};
 
 use super::lights::Lamps;
 use crate::Shading;
+use crate::hint::keep_rolled;
 use crate::record::{Ramp, Surface};
 use crate::scan::Shape;
 use crate::screen::{Gradient, Screen};
@@ -16,6 +17,9 @@ use crate::stage::{self, Stage};
 const TICKS_PER_FRAME: u32 = 12;
 /// A bias that leaves every depth at mip 0.
 pub const NO_MIPS: i8 = -64;
+
+/// A face's texture, and how it lies.
+pub type Paint<'a> = (&'a Mapping, &'a Texture);
 
 /// All that it takes to turn the faces of one level into surfaces.
 pub struct FaceSetup<'f, 'a> {
@@ -68,62 +72,49 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     }
 
     #[inline(always)]
-    pub fn texture_of(&self, face: &Face) -> Option<&Texture> {
+    pub fn paint_of(&self, face: &Face) -> Option<Paint<'a>> {
         let mapping = self.mappings.get(usize::from(face.outline.owner)).filter(|_| face.kind < Face::SKY)?;
-        self.textures.get(usize::from(mapping.texture))
+        Some((mapping, self.textures.get(usize::from(mapping.texture))?))
     }
 
-    /// The surface of `face`, which the eye is `distance` in front of, and which has this `shape`.
+    /// Starts the `surface` of `face`, which the eye is `distance` in front of, and which has this `shape`: gives it its
+    /// depth and fog.
     #[inline(never)]
-    pub fn surface(&self, face: &Face, distance: i32, shape: &Shape) -> Surface {
-        let mut surface =
-            Surface { layer: face.layer, ..if face.kind == Face::SKY { self.sky() } else { Surface::default() } };
-        self.set_depth(&mut surface, face, distance);
-        if let Some(mapping) = self.mappings.get(usize::from(face.outline.owner)).filter(|_| face.kind < Face::SKY)
-            && let Some(texture) = self.textures.get(usize::from(mapping.texture))
-        {
-            let grid = face.light_grid(self.samples);
-            self.set_texture(&mut surface, grid, mapping, texture);
-            self.set_light(&mut surface, face, grid, mapping);
-            set_range(&mut surface, self.stage, shape, |surface| self.least_nearness(face, surface.exponent));
-        }
-        surface
+    pub fn lay<const BITS: u32>(&self, surface: &mut Surface, face: &Face, distance: i32, shape: &Shape<BITS>) {
+        self.set_depth(surface, face, distance);
+        surface.flags = 0;
+        set_range(surface, self.stage, shape, |surface| self.least_nearness(face, surface.exponent));
     }
 
-    /// Whether the depth of `face`, which the eye is `distance` in front of, changes by nearly a half from one pixel of a
-    /// row to the next.
-    #[inline(always)]
-    pub fn is_grazed(&self, face: &Face, distance: i32) -> bool {
-        let Some(plane) = self.planes.get(face.plane as usize / 2) else { return false };
-        let sideways = (fixed::dot(self.frustum.rows[0], plane.normal.map(i32::from)) >> 22).abs();
-        let limit = fixed::scale(distance.min(1 << 19) * 14, self.screen.focal_bits - 5);
-        let mut corners = self.level.vertex_indices(&face.outline).step_by(2).take(2);
-        corners.any(|index| (self.w_of(index) >> 7).wrapping_mul(sideways) > limit)
+    /// Gives `surface` all that [`Self::lay`] has not.
+    #[inline(never)]
+    pub fn paint(&self, surface: &mut Surface, face: &Face, paint: Option<Paint>) {
+        let Some((mapping, texture)) = paint else { return self.leave_bare(surface, face) };
+        let grid = face.light_grid(self.samples);
+        surface.layer = face.layer;
+        self.set_light(surface, face, grid, mapping);
+        self.set_texture(surface, grid, mapping, texture);
     }
 
-    #[inline(always)]
-    fn w_of(&self, vertex: u32) -> i32 {
-        fixed::dot_shifted::<15>(self.frustum.rows[2], self.level.vertex(vertex).minus(self.frustum.eye))
+    #[inline(never)]
+    fn leave_bare(&self, surface: &mut Surface, face: &Face) {
+        let Surface { nearness, exponent, range, .. } = *surface;
+        let layer = if face.kind == Face::OPENING { face.light as u8 } else { face.layer };
+        let bare = if face.kind == Face::SKY { self.sky() } else { Surface::default() };
+        *surface = Surface { nearness, exponent, range, layer, ..bare };
     }
 
     #[inline(never)]
     fn least_nearness(&self, face: &Face, exponent: i8) -> i32 {
-        nearness_of(
-            self.frustum,
-            self.level.vertex_indices(&face.outline).map(|index| self.w_of(index)).max().unwrap_or(0),
-            exponent,
-        )
+        let w_of = |index: u32| self.frustum.to_clip(self.level.vertex(index)).0[2];
+        nearness_of(self.frustum, self.level.vertex_indices(&face.outline).map(w_of).max().unwrap_or(0), exponent)
     }
 
     #[inline(always)]
     fn set_depth(&self, surface: &mut Surface, face: &Face, distance: i32) {
         let Some(plane) = self.planes.get(face.plane as usize / 2).filter(|_| distance > 8 << self.screen.headroom)
         else {
-            // Seen edge on, its plane gives no depth, and it covers a pixel only by rounding.
-            let corner = self.level.vertex_indices(&face.outline).next().map(|index| self.level.vertex(index));
-            (surface.nearness, surface.exponent) =
-                even_nearness(self.frustum, self.frustum.to_clip(corner.unwrap_or_default()).0[2]);
-            return;
+            return self.set_edge_on(surface, face);
         };
         let inverse = Reciprocal::of(distance as u32);
         let towards = if face.plane & 1 == 0 { plane.normal.map(i16::wrapping_neg) } else { plane.normal };
@@ -132,6 +123,14 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
         surface.nearness =
             self.screen.ray_gradient([over_distance(across), over_distance(down), over_distance(centre)]);
         surface.exponent = (43 - self.screen.headroom - inverse.zeros as i32) as i8;
+    }
+
+    /// Seen edge on, a face's plane gives no depth, and it covers a pixel only by rounding.
+    #[cold]
+    fn set_edge_on(&self, surface: &mut Surface, face: &Face) {
+        let corner = self.level.vertex_indices(&face.outline).next().map(|index| self.level.vertex(index));
+        (surface.nearness, surface.exponent) =
+            even_nearness(self.frustum, self.frustum.to_clip(corner.unwrap_or_default()).0[2]);
     }
 
     #[inline(always)]
@@ -159,6 +158,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     #[inline(always)]
     fn set_light(&self, surface: &mut Surface, face: &Face, grid: LightGrid, mapping: &Mapping) {
         let shading = self.stage.settings.shading;
+        (surface.light_size, surface.light_shift, surface.lights) = ([0; 2], [0; 2], 0);
         if shading == Shading::Textured {
             surface.light = FULL_LIGHT.into();
             return;
@@ -185,6 +185,7 @@ impl<'f, 'a> FaceSetup<'f, 'a> {
     }
 
     /// The moving lights that are in front of `face`, and near enough to reach it.
+    #[inline(never)]
     fn lamps_on(&self, face: &Face) -> u8 {
         let Some(plane) = self.planes.get(face.plane as usize / 2) else { return 0 };
         let (mut min, mut max) = ([i32::MAX; 3], [i32::MIN; 3]);
@@ -262,11 +263,17 @@ pub fn nearness_of(frustum: &Frustum, w: i32, exponent: i8) -> i32 {
 /// Notes the depths that `shape` has on `surface`, and whether they reach into fog. Where the screen
 /// cannot tell, as it is seen nearly edge on, `farthest` gives its least nearness.
 #[inline(always)]
-pub fn set_range(surface: &mut Surface, stage: &Stage, shape: &Shape, farthest: impl FnOnce(&Surface) -> i32) {
+pub fn set_range<const BITS: u32>(
+    surface: &mut Surface,
+    stage: &Stage,
+    shape: &Shape<BITS>,
+    farthest: impl FnOnce(&Surface) -> i32,
+) {
     let (nearness, mut least, mut most) = (surface.nearness, i32::MAX, 0);
     for corner in shape.corners {
-        let value = nearness.at(corner.x >> 4, corner.y >> 4);
+        let value = nearness.at(corner.x >> BITS, corner.y >> BITS);
         (least, most) = (least.min(value), most.max(value));
+        keep_rolled();
     }
     // A corner is up to half a pixel from its pixel's centre.
     let margin = ((nearness.across.unsigned_abs() >> 2) + (nearness.down.unsigned_abs() >> 2)).min(1 << 29) as i32 * 2;

@@ -6,6 +6,7 @@ mod face;
 mod large;
 mod lens;
 mod lights;
+mod lister;
 mod mesh;
 mod object;
 mod placement;
@@ -13,6 +14,7 @@ mod project;
 mod scenery;
 mod shapes;
 mod sift;
+mod sight;
 mod world;
 
 use postern_core::flood::Visible;
@@ -21,7 +23,7 @@ use postern_core::glam::Vec3;
 use postern_core::sim::Movers;
 use postern_core::{Level, Viewpoint};
 
-use self::arena::Arena;
+use self::arena::{Arena, ArenaState};
 use self::lights::Lamps;
 use crate::draw::Picture;
 use crate::screen::{Rect, Screen};
@@ -34,6 +36,10 @@ const MAX_WORDS: usize = u16::MAX as usize;
 /// A frame list under construction.
 pub struct Builder<'s, 'a> {
     arena: Arena<'s>,
+    /// Words that are idle while the list is built, and spare the arena lending some.
+    scratch: &'s mut [u32],
+    /// How full the stencil's storage became, out of 256.
+    pub stencil_load: usize,
     pub visible: Visible<'s>,
     pub stage: Stage<'a>,
     pub viewpoint: Viewpoint,
@@ -49,11 +55,12 @@ pub struct Builder<'s, 'a> {
 
 impl<'s, 'a> Builder<'s, 'a> {
     #[inline(always)]
-    pub fn new(storage: &'s mut [u32], settings: Settings, area: Rect) -> Self {
-        let (cells, words) = storage.split_at_mut((storage.len() / 64).min(4096) * 2);
-        let length = words.len().min(MAX_WORDS);
+    pub fn new(storage: &'s mut [u32], scratch: &'s mut [u32], settings: Settings, area: Rect) -> Self {
+        let (cells, words) = divide(storage);
         Self {
-            arena: Arena::new(&mut words[..length], area, settings.painter),
+            arena: Arena::new(words, area, settings.painter),
+            scratch,
+            stencil_load: 0,
             visible: Visible::new(bytemuck::cast_slice_mut(cells)),
             stage: Stage::new(settings),
             viewpoint: Viewpoint {
@@ -97,20 +104,28 @@ impl<'s, 'a> Builder<'s, 'a> {
         }
     }
 
+    /// Puts the drawing order after the records. The picture comes without either, so that it borrows no scratch.
     #[inline(always)]
-    pub fn finish(&mut self) -> (Picture<'s, 'a>, Stats) {
+    pub fn finish(&mut self) -> (Picture<'static, 'a>, Stats, ArenaState) {
         let (state, painter) = (self.arena.state, self.stage.settings.painter);
         let words = self.stats.words.max(self.arena.demand() as u32);
-        let (records, order) =
-            self.arena.finish(|offset, head, rest, triangle| object::order_of(painter, offset, head, rest, triangle));
+        self.arena.finish(|offset, head, rest, triangle| object::order_of(painter, offset, head, rest, triangle));
         let picture = Picture {
-            records,
-            solids: &records[..state.solids_end],
-            openings: &records[..state.openings_end],
-            order,
+            records: &[],
+            solids: &[],
+            openings: &[],
+            order: &[],
             area: state.area,
             stage: self.stage.clone(),
         };
-        (picture, Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats })
+        (picture, Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats }, state)
     }
+}
+
+/// The words of `storage` for the visible cells, and those for the records.
+#[inline(always)]
+pub fn divide(storage: &mut [u32]) -> (&mut [u32], &mut [u32]) {
+    let (cells, words) = storage.split_at_mut((storage.len() / 64).min(4096) * 2);
+    let length = words.len().min(MAX_WORDS);
+    (cells, &mut words[..length])
 }

@@ -3,11 +3,12 @@
 use postern_core::Point;
 use postern_core::cell::CellId;
 use postern_core::format::{Bounds, Portal, Texture};
-use postern_core::frustum::{ALL_SIDES, Frustum};
+use postern_core::frustum::{ALL_SIDES, Region};
 
 use super::Builder;
-use crate::record::{self, BatchParts, Head, Kind, Rules, Surface, take};
-use crate::screen::Rect;
+use super::sight::Sight;
+use crate::hint::in_memory;
+use crate::record::{BatchParts, Head, Kind, Rules, Surface, take};
 use crate::stage::Stage;
 use crate::{DrawState, Subject};
 
@@ -85,8 +86,8 @@ impl Builder<'_, '_> {
         self.frustum.sides_crossed(&bounds, ALL_SIDES)?;
         // What tests no depth shows through walls, so it shows from any cell.
         let Some((level, _)) = self.level.as_ref().filter(|_| state.depth_test) else { return Some(rules) };
-        let sight = self.sight_of(&self.frustum, &bounds)?;
-        self.confine(rules, level.cell_at(centre), (centre, radius), sight)
+        let sight = self.sight_of(&self.frustum, &bounds, Region::ALL)?;
+        self.confine(rules, level.cell_at(centre), (centre, radius), &sight)
     }
 
     /// `rules` for a sphere, if any cell that it touches is visible. One with a `home` cell shows in that cell's
@@ -97,85 +98,36 @@ impl Builder<'_, '_> {
         mut rules: Rules,
         home: Option<CellId>,
         (centre, radius): (Point, i32),
-        sight: Sight,
+        sight: &Sight,
     ) -> Option<Rules> {
         let (level, _) = self.level.as_ref()?;
         let is_visible = |cell: CellId| self.visible.region_of([cell.0; 2]).is_some();
         let home_layer = home.and_then(|cell| level.layer_of(cell));
-        let is_in_one_layer = sight == Sight::Direct && home_layer == Some(self.stage.root_layer);
-        if is_in_one_layer && home.is_some_and(is_visible) {
+        // Only the layers that rays pass through on their way to it, and within it, can keep it from a pixel.
+        let may_need_gate =
+            home_layer.is_some_and(|layer| layer != self.stage.root_layer || self.is_past_opening(sight));
+        let mut shows = self.visible.cell_count().is_none() || home.is_some_and(is_visible);
+        if shows && !may_need_gate {
             return Some(rules);
         }
-        let (mut shows, mut layers, mut count, mut has_others) =
-            (self.visible.cell_count().is_none(), [home_layer.unwrap_or(0); 4], 1, false);
-        let mut last = home;
-        level.cells_near(centre, radius, |cell| {
+        let (mut layers, mut count, mut last) = ([home_layer.unwrap_or(0); 4], 1, home);
+        let mut touch = |cell: CellId| {
             shows = shows || is_visible(cell);
-            let Some(layer) =
-                level.layer_of(cell).filter(|layer| !layers.contains(layer) && last.replace(cell) != Some(cell))
-            else {
-                return;
-            };
-            let leads_home =
-                |portal: &Portal| portal.cells.iter().any(|&side| level.layer_of(CellId(side)) == home_layer);
-            let is_reached =
-                |(_, portal): (u32, &Portal)| portal.bounds.is_near(centre, (radius >> 12) + 1) && leads_home(portal);
-            has_others = true;
-            if let Some(slot) = layers.get_mut(count).filter(|_| level.portals_of(cell.0).any(is_reached)) {
-                (*slot, count) = (layer, count + 1);
+            if let Some(layer) = level.layer_of(cell).filter(|layer| may_need_gate && !layers.contains(layer)) {
+                let leads_home =
+                    |portal: &Portal| portal.cells.iter().any(|&side| level.layer_of(CellId(side)) == home_layer);
+                let is_reached = |(_, portal): (u32, &Portal)| {
+                    portal.bounds.is_near(centre, (radius >> 12) + 1) && leads_home(portal)
+                };
+                if let Some(slot) = layers.get_mut(count).filter(|_| level.portals_of(cell.0).any(is_reached)) {
+                    (*slot, count) = (layer, count + 1);
+                }
+                (rules.layers, rules.flags) = (layers, rules.flags | Rules::GATED);
             }
-        });
-        if home_layer.is_some() && has_others && !is_in_one_layer {
-            (rules.layers, rules.flags) = (layers, rules.flags | Rules::GATED);
-        }
+            shows && !may_need_gate
+        };
+        let touch: &mut dyn FnMut(CellId) -> bool = in_memory(&mut touch);
+        level.any_cell_near(centre, radius, |cell| last.replace(cell) != Some(cell) && touch(cell));
         shows.then_some(rules)
     }
-
-    /// How a box is seen in the rows of this list; `None` if the level's solid faces hide all of it.
-    #[inline(never)]
-    pub(super) fn sight_of(&self, frustum: &Frustum, bounds: &Bounds) -> Option<Sight> {
-        let (area, (region, nearest)) = (self.arena.state.area, frustum.extent_of(bounds));
-        let rect = self.screen.pixels_of(region).overlap(area)?;
-        // The margin is for depths that round to the same 16 bits.
-        let depth = self.stage.depth_at(frustum, nearest);
-        let depth = depth + (depth >> 6) + 64;
-        let lets_it_show = |rest: &[u32], shared: Rect| {
-            let Some(parts) = record::SurfaceParts::read(rest) else { return false };
-            let surface = parts.surface;
-            let is_farther = |nearness: i32| self.stage.depth(nearness, surface.exponent) <= depth;
-            is_farther(surface.nearness.least_in(shared))
-                && parts.spans_in(shared.top - area.top, shared.bottom - area.top).any(|span| {
-                    let (start, end) = (span.start().max(shared.left), span.end().min(shared.right));
-                    let x = if surface.nearness.across < 0 { end } else { start };
-                    start < end && is_farther(surface.nearness.at(x, area.top + span.row()))
-                })
-        };
-        let (mut shows, mut sight) = (!self.stage.is_covered, Sight::Direct);
-        let [top, last] = [rect.top - area.top, rect.bottom - 1 - area.top].map(|row| row as u8);
-        for (offset, head, rest) in
-            record::records(&self.arena.words[..self.arena.state.solids_end.max(self.arena.state.openings_end)])
-        {
-            if head.top <= last
-                && head.last >= top
-                && let Some(shared) = head.rect(area.top).overlap(rect)
-            {
-                match head.kind() {
-                    Kind::Opening => sight = Sight::ThroughOpenings,
-                    Kind::Solid => shows = shows || lets_it_show(rest, shared),
-                    _ => {}
-                }
-                if shows && (sight == Sight::ThroughOpenings || offset >= self.arena.state.openings_end) {
-                    break;
-                }
-            }
-        }
-        shows.then_some(sight)
-    }
-}
-
-/// Whether any ray towards an object changes layer.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sight {
-    Direct,
-    ThroughOpenings,
 }

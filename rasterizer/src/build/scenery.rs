@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use postern_core::cell::CellId;
 use postern_core::flood;
 use postern_core::format::{self, Cell, DrawNode, Face, OUTDOORS, Prop, Texture};
-use postern_core::frustum::{ALL_SIDES, Frustum};
+use postern_core::frustum::{ALL_SIDES, Frustum, Region};
 use postern_core::glam::Mat3;
 use postern_core::order::{self, Visitor};
 use postern_core::sim::{Movers, PlacedMover};
@@ -13,9 +13,9 @@ use postern_core::{Level, Viewpoint};
 
 use super::arena::Arena;
 use super::face::{FaceSetup, is_animated};
-use super::object::{Phase, Sight};
+use super::object::Phase;
 use super::{Builder, project, world};
-use crate::record::{Head, Kind, Rules};
+use crate::record::{Head, Kind, Rules, Surface};
 use crate::scan::{ScreenPolygon, Shape};
 use crate::stage::Fog;
 use crate::{DrawState, Instance, Subject};
@@ -32,19 +32,36 @@ impl<'a> Builder<'_, 'a> {
         self.narrow();
         self.find_cells(level, movers);
 
-        let setup = FaceSetup::new(level, &self.frustum, &self.screen, &self.stage, &self.lamps, [0; 3]);
-        let dropped = self.arena.state.dropped;
-        self.stats.animated |= world::list_faces(&mut self.arena, &setup, &self.visible, file);
-        self.stage.is_covered = self.arena.state.dropped == dropped;
-        self.stats.words = (self.arena.demand() + world::scratch_words(self.arena.words.len())) as u32;
+        self.faces(level, file);
 
         self.narrow();
         for mover in movers.placed(level) {
             self.mover(level, &mover, file);
         }
         for (index, prop) in (0..=u16::MAX).zip(level.file().section::<Prop>()) {
-            self.prop(level, prop, index);
+            if self.frustum.sides_crossed(&prop.bounds, ALL_SIDES).is_some() {
+                self.prop(level, prop, index);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn faces(&mut self, level: &Level<'a>, file: u8) {
+        let total = self.arena.words.len();
+        let lent = Some(world::scratch_words(total)).filter(|&words| words > self.scratch.len()).unwrap_or(0);
+        let Some(own) = total.checked_sub(lent).filter(|&own| own >= self.arena.demand()) else {
+            self.arena.state.dropped += 1;
+            return;
+        };
+        let (words, end) = self.arena.words.split_at_mut(own);
+        let (mut arena, scratch) =
+            (Arena { words, state: self.arena.state }, if lent > 0 { end } else { &mut *self.scratch });
+        let setup = FaceSetup::new(level, &self.frustum, &self.screen, &self.stage, &self.lamps, [0; 3]);
+        let listing = world::list_faces(&mut arena, scratch, &setup, &self.visible, file);
+        self.stage.is_covered = arena.state.dropped == self.arena.state.dropped;
+        (self.stats.words, self.arena.state) = ((arena.demand() + lent) as u32, arena.state);
+        self.stats.animated |= listing.is_animated;
+        self.stencil_load = listing.load;
     }
 
     /// Leaves out of view all that misses the list's rows.
@@ -87,10 +104,9 @@ impl<'a> Builder<'_, 'a> {
 
     #[inline(never)]
     fn mover_in_view(&mut self, level: &Level<'a>, mover: &PlacedMover, frustum: &Frustum, file: u8) {
-        let ((centre, radius), rules) = (mover.bounds.sphere(), Rules::with_flags(0));
-        if self.confine(rules, None, (centre.plus(mover.offset).clamped(), radius), Sight::Direct).is_none()
-            || self.sight_of(frustum, &mover.bounds).is_none()
-        {
+        let Some(sight) = self.sight_of(frustum, &mover.bounds, Region::ALL) else { return };
+        let (centre, radius) = mover.bounds.sphere();
+        if self.confine(Rules::with_flags(0), None, (centre.plus(mover.offset).clamped(), radius), &sight).is_none() {
             return;
         }
         let setup = FaceSetup::new(level, frustum, &self.screen, &self.stage, &self.lamps, mover.offset);
@@ -99,21 +115,15 @@ impl<'a> Builder<'_, 'a> {
         self.stats.animated |= faces.is_animated;
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn prop(&mut self, level: &Level<'a>, prop: &Prop, index: u16) -> Option<()> {
-        self.frustum.sides_crossed(&prop.bounds, ALL_SIDES)?;
-        let rules = Rules::new(&DrawState::default());
-        let rules = if prop.is_confined == 0 {
-            self.confine(
-                rules,
-                Some(CellId(prop.cell)),
-                prop.bounds.sphere(),
-                self.sight_of(&self.frustum, &prop.bounds)?,
-            )?
-        } else {
-            self.visible.region_of([prop.cell; 2])?.overlap(self.frustum.extent_of(&prop.bounds).0)?;
-            self.sight_of(&self.frustum, &prop.bounds).map(|_| rules)?
-        };
+        let is_confined = prop.is_confined != 0;
+        let window = if is_confined { self.visible.region_of([prop.cell; 2])? } else { Region::ALL };
+        let sight = self.sight_of(&self.frustum, &prop.bounds, window)?;
+        let mut rules = Rules::new(&DrawState::default());
+        if !is_confined {
+            rules = self.confine(rules, Some(CellId(prop.cell)), prop.bounds.sphere(), &sight)?;
+        }
         let model = level.file().model_at(prop.model.into())?;
         let instance = Instance { axes: Mat3::from_cols_array_2d(&prop.axes), ..Instance::at(prop.position) };
         self.mesh(&model, &instance, &self.place(&model, &instance)?, rules, prop.light.into(), Subject::Prop(index));
@@ -139,7 +149,9 @@ impl Visitor for MoverFaces<'_, '_, '_> {
         let (setup, mut polygon) = (&self.setup, ScreenPolygon::new());
         let faces = format::run(setup.level.file().section::<Face>(), node.first_face, node.face_count.into());
         for (index, face) in (node.first_face..=u32::MAX).zip(faces) {
-            let (Some(distance), Some(texture)) = (setup.distance(face), setup.texture_of(face)) else { continue };
+            let (Some(distance), Some(paint @ (_, texture))) = (setup.distance(face), setup.paint_of(face)) else {
+                continue;
+            };
             let Some(depth) =
                 project::project_uncached(setup.level, setup.frustum, setup.screen, &face.outline, &mut polygon)
             else {
@@ -153,7 +165,10 @@ impl Visitor for MoverFaces<'_, '_, '_> {
                     return;
                 }
                 let head = Head::new(Kind::Loose, self.file, Subject::Face(index));
-                self.arena.add_loose(shape, head, &rules, &setup.surface(face, distance, shape), &[]);
+                let mut surface = Surface::default();
+                setup.lay(&mut surface, face, distance, shape);
+                setup.paint(&mut surface, face, Some(paint));
+                self.arena.add_loose(shape, head, &rules, &surface, &[]);
                 self.is_animated |= is_animated(texture);
             });
         }

@@ -1,266 +1,131 @@
-//! Listing the level's own faces: near to far, against the stencil, so that each pixel is given to one face.
+//! Finding the level's faces that may show, from near to far.
 
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
 use postern_core::flood::Visible;
-use postern_core::format;
-use postern_core::format::{DrawNode, Face, NO_NODE, Texture};
+use postern_core::format::{self, DrawNode, Face, NO_NODE};
 use postern_core::frustum::Region;
 use postern_core::order::{self, Visitor};
 
 use super::arena::Arena;
-use super::emit::{SpanWriter, surface_start};
-use super::face::{FaceSetup, is_animated};
+use super::face::FaceSetup;
+use super::lister::Lister;
 use super::project::{Cached, Projector};
-use crate::record::{Head, Kind, words};
-use crate::scan::{Edge, ScreenPolygon, Shape};
-use crate::screen::{Rect, SubPixel};
-use crate::stencil::{Run, Runs};
-use crate::{Stencil, StencilTest, Subject};
+use crate::record::words;
+use crate::scan::Shape;
+use crate::screen::Rect;
+use crate::stencil::Runs;
 
-/// How many cached vertices and stencil runs an arena of `total` words lends its end to. Objects get it back.
-fn scratch_sizes(total: usize) -> (usize, usize) {
-    (1 << (total / 32).clamp(1, 512).ilog2(), (total / 8).clamp(4, 512).max(total / 16))
-}
-
+/// How many of its `total` words an arena lends to the stencil and the projected vertices. Objects get them back.
 pub fn scratch_words(total: usize) -> usize {
-    let (cached, runs) = scratch_sizes(total);
-    cached * words::<Cached>() + runs * words::<Run>()
+    (total / 4).clamp(16, 1024 + total / 8)
 }
 
-/// Lists the faces that show, and the sky or background where none does. Says whether any is animated.
-pub fn list_faces(arena: &mut Arena, setup: &FaceSetup, visible: &Visible, file: u8) -> bool {
-    let (cached, run_count) = scratch_sizes(arena.words.len());
-    arena.keep_rows(arena.rows().min((run_count / 2).max(1)));
-    let Some(own) =
-        arena.words.len().checked_sub(scratch_words(arena.words.len())).filter(|&own| own >= arena.demand())
-    else {
+/// What listing a level's faces has found.
+#[derive(Default)]
+pub struct Listing {
+    pub is_animated: bool,
+    /// How full the stencil's storage became, out of 256.
+    pub load: usize,
+}
+
+/// Lists the faces that show, and the sky or background where none does.
+#[inline(never)]
+pub fn list_faces(arena: &mut Arena, scratch: &mut [u32], setup: &FaceSetup, visible: &Visible, file: u8) -> Listing {
+    let cached = 1 << (scratch.len() / 12).clamp(1, 512).ilog2();
+    let Some((cache, runs)) = scratch.split_at_mut_checked(cached * words::<Cached>()) else {
         arena.state.dropped += 1;
-        return false;
+        return Listing::default();
     };
-    let (records, scratch) = arena.words.split_at_mut(own);
-    let (cache, runs) = scratch.split_at_mut(cached * words::<Cached>());
-    let inner = Arena { words: records, state: arena.state };
-    let runs =
-        Runs::new(bytemuck::cast_slice_mut(runs), inner.rows(), inner.state.area.right as u16, setup.stage.root_layer);
+    let runs = bytemuck::cast_slice_mut(runs);
+    if arena.rows() > Runs::most_rows(runs) {
+        arena.keep_rows(Runs::most_rows(runs));
+    }
+    let runs = Runs::new(runs, arena.rows(), arena.state.area.right as u16, setup.stage.root_layer);
     let mut walk = Walk {
-        lister: Lister { arena: inner, runs, setup, file, is_animated: false, is_full: false },
-        projector: Projector::new(bytemuck::cast_slice_mut(cache)),
+        lister: Lister::new(Arena { words: arena.words, state: arena.state }, runs, setup, file),
+        projector: Projector::new(setup.level, setup.frustum, setup.screen, bytemuck::cast_slice_mut(cache)),
+        setup,
         faces: setup.level.file().section(),
-        visible,
-        last_cells: ([1, 0], None),
+        windows: Windows { visible, setup, cells: [1, 0], pixels: None },
     };
     order::walk(setup.level, setup.level.info().draw_root, setup.frustum, &mut walk);
     walk.lister.add_sky();
     arena.state = walk.lister.arena.state;
-    walk.lister.is_animated
+    Listing { is_animated: walk.lister.is_animated, load: walk.lister.runs.load() }
 }
 
 struct Walk<'w, 'a> {
     lister: Lister<'w, 'a>,
     projector: Projector<'w>,
+    setup: &'w FaceSetup<'w, 'a>,
     faces: &'a [Face],
-    visible: &'w Visible<'w>,
-    /// The last cells asked about, and their pixels: neighbours in the tree mostly share them.
-    last_cells: ([u16; 2], Option<Rect>),
+    windows: Windows<'w, 'a>,
 }
 
-impl Walk<'_, '_> {
-    /// The pixels through which `cells` can be seen.
+/// Finds the pixels through which cells can be seen.
+struct Windows<'w, 'a> {
+    visible: &'w Visible<'w>,
+    setup: &'w FaceSetup<'w, 'a>,
+    /// The last cells asked about, and the answer: neighbours in the tree mostly share them.
+    cells: [u16; 2],
+    pixels: Option<Rect>,
+}
+
+impl Windows<'_, '_> {
     #[inline(always)]
-    fn window(&mut self, cells: [u16; 2]) -> Option<Rect> {
-        if self.last_cells.0 != cells {
-            self.find_window(cells);
+    fn of(&mut self, cells: [u16; 2]) -> Option<&Rect> {
+        if self.cells != cells {
+            self.find(cells);
         }
-        self.last_cells.1
+        self.pixels.as_ref()
     }
 
     #[inline(never)]
-    fn find_window(&mut self, cells: [u16; 2]) {
-        self.last_cells =
-            (cells, self.visible.region_of(cells).map(|region| self.lister.setup.screen.pixels_of(region)));
+    fn find(&mut self, cells: [u16; 2]) {
+        self.pixels = self.visible.region_of(cells).map(|region| self.setup.screen.pixels_of(region));
+        self.cells = cells;
     }
 }
 
 impl Visitor for Walk<'_, '_> {
     #[inline(always)]
     fn wants(&mut self, node: &DrawNode) -> bool {
-        let Some(window) = self.window(node.cells) else { return false };
-        // Testing a box costs about as much as trying a face, so it does not pay where there is little below.
-        let children = node.children.iter().filter(|&&child| child != NO_NODE).count() as u16;
-        if node.detail_range != 0 || children < 2 && node.face_count <= 2 - children {
+        let Some(window) = self.windows.of(node.cells) else { return false };
+        // Testing a box costs about as much as trying a face, and most boxes show. So it pays only with a few below.
+        // Nodes are in preorder, so the gap between two children is the size of one's subtree.
+        let nodes_below = match node.children {
+            [NO_NODE, NO_NODE] => 0,
+            [NO_NODE, _] | [_, NO_NODE] => 2,
+            [one, other] => one.abs_diff(other).saturating_mul(2),
+        };
+        if node.detail_range != 0 || nodes_below <= 6 && nodes_below + u32::from(node.face_count) <= 6 {
             return true;
         }
-        let FaceSetup { frustum, screen, .. } = self.lister.setup;
+        let FaceSetup { frustum, screen, .. } = self.setup;
         let region = frustum.extent_of(&node.bounds).0;
         region == Region::ALL
-            || screen.pixels_of(region).overlap(window).and_then(|rect| self.lister.first_open_row(rect)).is_some()
+            || screen.pixels_of(region).overlap(*window).and_then(|rect| self.lister.open_part(&rect)).is_some()
     }
 
     #[inline(never)]
     fn take(&mut self, node: &DrawNode) -> ControlFlow<()> {
-        let setup = self.lister.setup;
-        let mut polygon = ScreenPolygon::new();
-        for (index, face) in
-            (node.first_face..=u32::MAX).zip(format::run(self.faces, node.first_face, node.face_count.into()))
+        for (face, index) in
+            format::run(self.faces, node.first_face, node.face_count.into()).iter().zip(node.first_face..)
         {
-            if let Some(distance) = setup.distance(face)
-                && let Some(window) = self.window([face.cell; 2])
-                && self
-                    .projector
-                    .project(setup.level, setup.frustum, setup.screen, &face.outline, &mut polygon)
-                    .is_some()
+            if let Some(distance) = self.setup.distance(face)
+                && let Some(window) = self.windows.of([face.cell; 2])
+                && let Some(polygon) = self.projector.project(&face.outline)
             {
-                Shape::each(&polygon, |shape| {
-                    if shape.rect.overlap(window).is_some() {
-                        self.lister.add(shape, Some((index, face, distance)));
+                Shape::each(polygon, |shape| {
+                    if shape.rect.meets(window)
+                        && let Some(rows) = self.lister.open_part(&shape.rect)
+                    {
+                        self.lister.add(shape, rows, &(index, face, distance));
                     }
                 });
             }
         }
-        if self.lister.is_full || self.lister.runs.is_covered() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if self.lister.is_done() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
-}
-
-struct Lister<'w, 'a> {
-    arena: Arena<'w>,
-    runs: Runs<'w>,
-    setup: &'w FaceSetup<'w, 'a>,
-    file: u8,
-    is_animated: bool,
-    /// One row did not fit, so all that is farther is left out.
-    is_full: bool,
-}
-
-impl Lister<'_, '_> {
-    #[inline(always)]
-    fn first_open_row(&self, rect: Rect) -> Option<i32> {
-        let (first_row, rect) = (self.arena.state.area.top, rect.overlap(self.arena.state.area)?);
-        let rows = (rect.top - first_row) as usize..(rect.bottom - first_row) as usize;
-        Some(first_row + self.runs.first_open_row(rows, rect.left, rect.right)? as i32)
-    }
-
-    /// Gives the sky every pixel that is still uncovered.
-    fn add_sky(&mut self) {
-        if !self.runs.is_covered() {
-            let Rect { right, top, bottom, .. } = self.arena.state.area;
-            let corners =
-                [(0, top), (0, bottom), (right, bottom), (right, top)].map(|(x, y)| SubPixel { x: x << 4, y: y << 4 });
-            Shape::each(&corners, |shape| self.add(shape, None));
-        }
-    }
-
-    /// Lists the uncovered pixels of `shape`: a face with its index and its distance from the eye, or else the sky.
-    #[inline(never)]
-    fn add(&mut self, shape: &Shape, face: Option<(u32, &Face, i32)>) {
-        while !self.is_full
-            && let Some(top) = self.first_open_row(shape.rect)
-        {
-            let texture = face.and_then(|(_, face, _)| self.setup.texture_of(face));
-            let test = face.map_or(StencilTest::Always, |(_, face, _)| StencilTest::Equal(face.layer));
-            let (kind, write) = match face {
-                Some((_, face, _)) if face.kind == Face::OPENING => (Kind::Opening, Some(face.light as u8)),
-                _ if texture.is_some_and(|texture| texture.flags & Texture::SEE_THROUGH != 0) => {
-                    (Kind::SeeThrough, None)
-                }
-                _ => (Kind::Solid, None),
-            };
-            // Rounding can turn over a hair-thin face that looks away, and leave a crack between its neighbours. So a face
-            // is made a little wider, unless its depth would be far out there. The stencil still gives each pixel to one.
-            let spread = i32::from(face.is_none_or(|(_, face, distance)| !self.setup.is_grazed(face, distance)));
-            let area = self.arena.state.area;
-            let rect = Rect {
-                left: shape.rect.left.max(0),
-                right: shape.rect.right.min(area.right),
-                top,
-                bottom: shape.rect.bottom.min(area.bottom),
-            };
-            let mut spans = SpanWriter::new(self.arena.free(kind, 1), surface_start(false, 0));
-            let fits = match (kind, test) {
-                (Kind::Solid, StencilTest::Equal(layer)) => shape.slabs(rect.top, rect.bottom, |rows, edges| {
-                    cover(
-                        &mut self.runs,
-                        (rows.start - area.top) as usize..(rows.end - area.top) as usize,
-                        edges,
-                        (layer, spread),
-                        &mut spans,
-                    )
-                }),
-                _ => pass_through(
-                    &mut self.runs,
-                    shape,
-                    rect,
-                    area.top,
-                    (kind != Kind::Solid).then_some(Stencil { test, write }),
-                    &mut spans,
-                ),
-            };
-            let count = spans.count();
-            // A see-through face leaves no trace in the stencil, so it starts again from nothing.
-            if count > 0 && (fits.is_some() || kind != Kind::SeeThrough) {
-                let (mut surface, subject) = match face {
-                    Some((index, face, distance)) => (
-                        self.setup.surface(face, distance, shape),
-                        if face.kind == Face::SKY { Subject::Nothing } else { Subject::Face(index) },
-                    ),
-                    None => (self.setup.sky(), Subject::Nothing),
-                };
-                surface.layer = write.unwrap_or(surface.layer);
-                self.arena.commit_surface(Head::new(kind, self.file, subject), None, &surface, &[], rect, count);
-                self.is_animated |= texture.is_some_and(is_animated);
-            }
-            if fits.is_some() {
-                return;
-            }
-            let rows = self.arena.rows();
-            self.is_full = self.arena.make_room().is_none();
-            self.runs.abandon(self.arena.rows()..rows);
-        }
-    }
-}
-
-/// Covers those of `rows`, counted from the list's first, between two edges, where the stencil holds `layer`. The
-/// edges are moved apart by `spread` sixteenths of a pixel.
-#[inline(never)]
-fn cover(
-    runs: &mut Runs,
-    rows: Range<usize>,
-    edges: &mut [Edge; 2],
-    (layer, spread): (u8, i32),
-    spans: &mut SpanWriter,
-) -> Option<()> {
-    let (mut left, mut right) = (edges[0].moved(-spread), edges[1].moved(spread));
-    for row in rows {
-        let columns = [left.advance(), right.advance()];
-        if columns[0] < columns[1] {
-            runs.cover(row, columns, StencilTest::Equal(layer), |start, end| spans.push(row, start, end))?;
-        }
-    }
-    *edges = [left.moved(spread), right.moved(-spread)];
-    Some(())
-}
-
-/// Applies `stencil` to the uncovered pixels of `shape`. Without one, covers them whatever their layer.
-#[inline(never)]
-fn pass_through(
-    runs: &mut Runs,
-    shape: &Shape,
-    rect: Rect,
-    first_row: i32,
-    stencil: Option<Stencil>,
-    spans: &mut SpanWriter,
-) -> Option<()> {
-    shape.rows(rect.top, rect.bottom, |y, left, right| {
-        let row = (y - first_row) as usize;
-        let take = |start, end| spans.push(row, start, end);
-        match stencil {
-            _ if left >= right => Some(()),
-            Some(stencil) => runs.apply(row, [left, right], stencil, take),
-            None => runs.cover(row, [left, right], StencilTest::Always, take),
-        }
-    })
 }

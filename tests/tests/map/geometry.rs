@@ -50,7 +50,7 @@ fn clutter(room: &Block, random: &mut fastrand::Rng) -> Block {
 #[test]
 fn random_brushwork_draws_as_it_traces() {
     let folder = Folder::new();
-    for seed in [0, 1, 2, 3, 4, 5, 6, 7, 8, 25] {
+    for seed in [0, 1, 2, 3, 4, 5, 6, 7, 8, 25, 48, 97, 118] {
         let mut random = fastrand::Rng::with_seed(seed);
         let far = if seed % 4 == 0 { 30_000 } else { 0 };
         let room = Block::new([far, far, 0], [far + 1024, far + 768, 192]);
