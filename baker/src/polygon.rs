@@ -69,10 +69,15 @@ impl Polygon {
     }
 
     pub fn side(&self, plane: &Plane) -> Side {
+        self.side_within(ON_PLANE, plane)
+    }
+
+    /// The same, where corners within `tolerance` of the plane are on it.
+    pub fn side_within(&self, tolerance: f64, plane: &Plane) -> Side {
         let (mut front, mut back) = (false, false);
         for distance in self.0.iter().map(|&point| plane.distance(point)) {
-            front |= distance > ON_PLANE;
-            back |= distance < -ON_PLANE;
+            front |= distance > tolerance;
+            back |= distance < -tolerance;
         }
         match (front, back) {
             (true, true) => Side::Both,

@@ -1,5 +1,6 @@
 //! Writes what bodies collide with, and the entities.
 
+mod boxes;
 mod entities;
 mod ground;
 mod hull;
@@ -34,7 +35,7 @@ pub fn write(level: &LevelSource, draw_roots: &[u32], writer: &mut Writer, conte
         level.entities.par_iter().filter(|it| it.class() == "func_wall" && it.faces.is_empty() && !is_doomed(it));
     let still = level.solids.par_iter().chain(unseen.flat_map(|wall| &wall.solids));
     let reachable = still.filter(|solid| can_be_reached(solid, &level.cell_tree));
-    hulls.par_extend(reachable.map(|solid| Hull::of(solid, kind(solid), NONE)));
+    hulls.extend(boxes::simplify(reachable.map(|solid| Hull::of(solid, kind(solid), NONE)).collect()));
     tree::write(hulls, writer).map_err(|cause| Error::in_file(context.source, cause))?;
     if let Some((terrain, _)) = &level.terrain {
         ground::write(terrain, writer).map_err(|cause| Error::in_file(context.source, cause))?;

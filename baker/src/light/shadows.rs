@@ -128,6 +128,12 @@ impl Shadows {
     /// If `point`, just above a surface, is inside something or under it: the nearest places along that surface
     /// that are not.
     pub fn ways_out(&self, point: DVec3, normal: DVec3) -> Vec<DVec3> {
+        // Most dark places are in the open, which one search shows as well as nine rays do.
+        let aside = (1.0 - normal * normal).max(DVec3::ZERO).map(f64::sqrt) * BLEED;
+        let reach = Aabb::around([point - aside, point + aside, point + normal * CRACK]);
+        if !self.solids.has_any_near(reach.grown(1e-3)) {
+            return Vec::new();
+        }
         let is_covered = |from| !self.solids.misses(Segment { from, direction: normal, length: CRACK });
         let in_crack = is_covered(point);
         let (across, along) = normal.any_orthonormal_pair();

@@ -65,6 +65,23 @@ impl<T: Copy> Tracer<T> {
             || self.tree.ray_traverse_miss(segment.ray(), |ray, index| self.triangles[index].0.intersect(ray))
     }
 
+    /// Whether the box of some triangle touches `bounds`.
+    pub fn has_any_near(&self, bounds: Aabb) -> bool {
+        !self.is_empty() && self.has_any_below(0, &narrow_box(bounds))
+    }
+
+    fn has_any_below(&self, node: u32, bounds: &aabb::Aabb) -> bool {
+        let node = &self.tree.nodes[node as usize];
+        let is_near = |&child: &usize| !node.is_child_empty(child) && node.child_aabb(child).intersect_aabb(bounds);
+        (0..8).filter(is_near).any(|child| {
+            if !node.is_leaf(child) {
+                return self.has_any_below(node.child_node_index(child), bounds);
+            }
+            let (first, count) = node.child_primitives(child);
+            (first..first + count).any(|index| self.triangles[index as usize].0.aabb().intersect_aabb(bounds))
+        })
+    }
+
     /// All crossings, from near to far.
     pub fn crossings(&self, segment: Segment) -> Vec<Crossing<T>> {
         let mut crossings = Vec::new();
@@ -99,8 +116,7 @@ pub struct Boxes<T> {
 
 impl<T> Boxes<T> {
     pub fn new(things: Vec<T>, bounds: impl Fn(&T) -> Aabb) -> Self {
-        let narrowed = |Aabb { min, max }| aabb::Aabb::new(narrow(min), narrow(max));
-        let boxes: Vec<_> = things.iter().map(bounds).map(narrowed).collect();
+        let boxes: Vec<_> = things.iter().map(bounds).map(narrow_box).collect();
         Self { tree: build_bvh2(&boxes, BvhBuildParams::fast_build(), &mut Default::default()), things }
     }
 
@@ -123,6 +139,10 @@ impl<T> Boxes<T> {
     fn thing(&self, slot: usize) -> &T {
         &self.things[self.tree.primitive_indices[slot] as usize]
     }
+}
+
+fn narrow_box(Aabb { min, max }: Aabb) -> aabb::Aabb {
+    aabb::Aabb::new(narrow(min), narrow(max))
 }
 
 /// The library's vector, which is of another version of glam.

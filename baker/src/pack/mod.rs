@@ -22,6 +22,7 @@ mod tests;
 mod texture;
 mod tree;
 mod trim;
+mod unscale;
 mod weld;
 
 use postern_core::format::{LevelInfo, NONE, Vertex};

@@ -73,17 +73,7 @@ impl<'a> Piece<'a> {
     }
 
     pub fn side(&self, plane: &Plane) -> Side {
-        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-        for distance in self.polygon.0.iter().map(|&point| plane.distance(point)) {
-            low = if distance < low { distance } else { low };
-            high = if distance > high { distance } else { high };
-        }
-        match (high > OVERHANG, low < -OVERHANG) {
-            (true, true) => Side::Both,
-            (true, false) => Side::Front,
-            (false, true) => Side::Back,
-            (false, false) => Side::On,
-        }
+        self.polygon.side_within(OVERHANG, plane)
     }
 
     /// The parts in front of `plane` and behind it. A piece in the plane goes to the side that it faces.

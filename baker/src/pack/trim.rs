@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
-use image::RgbaImage;
 use postern_core::format::{MAX_TEXTURE_BITS, MIP_LEVELS, Texture};
 
 use super::piece::value_at;
+use super::unscale::{rearranged, unscale};
 use crate::scene::{Face, Look, Material, Picture};
 
 /// No side is made shorter than this, so that the smallest mip still has a texel of its own.
 const LEAST_SIDE: usize = 1 << MIP_LEVELS;
 /// A face that reaches into a texel by less than this share of it does not show it.
-const GRAZE: f64 = 0.05;
+pub const GRAZE: f64 = 0.05;
 
 /// Leaves alone the materials that something else uses `whole`.
 pub fn trim<'a>(faces: impl Iterator<Item = &'a mut Face>, materials: &mut [Material], whole: &[bool]) {
@@ -24,7 +24,7 @@ pub fn trim<'a>(faces: impl Iterator<Item = &'a mut Face>, materials: &mut [Mate
             users[paint.material].push(face);
         }
     }
-    for ((material, faces), &whole) in materials.iter_mut().zip(users).zip(whole) {
+    for ((material, mut faces), &whole) in materials.iter_mut().zip(users).zip(whole) {
         let Some(size) = material.frames.first().map(|frame| frame.image.dimensions()) else { continue };
         let is_plain = material.flags & Texture::RIPPLE == 0
             && size.0.max(size.1) <= 1 << MAX_TEXTURE_BITS
@@ -32,14 +32,14 @@ pub fn trim<'a>(faces: impl Iterator<Item = &'a mut Face>, materials: &mut [Mate
         if whole || !is_plain || faces.is_empty() {
             continue;
         }
-        let size = [size.0 as usize, size.1 as usize];
+        let size = unscale(material, &mut faces, [size.0 as usize, size.1 as usize]);
         let mut sheet = Sheet::shown_by(&faces, size);
         for axis in 0..2 {
             while let Some(folded) = sheet.folded(axis, &material.frames) {
                 sheet = folded;
             }
         }
-        material.frames.iter_mut().for_each(|frame| *frame = sheet.picture(frame));
+        material.frames.iter_mut().for_each(|frame| *frame = rearranged(frame, sheet.size, |at| sheet.texels[at].0));
         for face in faces {
             if let Look::Textured(paint) = &mut face.look {
                 paint.uv = [0, 1].map(|axis| paint.uv[axis] * (size[axis] / sheet.size[axis]) as f64);
@@ -91,16 +91,9 @@ impl Sheet {
         };
         Some(Self { size, texels: (0..size[0] * size[1]).map(fold).collect::<Option<_>>()? })
     }
-
-    fn picture(&self, source: &Picture) -> Picture {
-        let texels = self.texels.iter().map(|&(index, _)| texel(source, index));
-        let mut image = RgbaImage::new(self.size[0] as u32, self.size[1] as u32);
-        image.pixels_mut().zip(texels.clone()).for_each(|(pixel, (rgba, _))| pixel.0 = rgba);
-        Picture { image, glows: texels.filter_map(|(_, glows)| glows).collect() }
-    }
 }
 
-fn texel(picture: &Picture, index: usize) -> ([u8; 4], Option<bool>) {
+pub fn texel(picture: &Picture, index: usize) -> ([u8; 4], Option<bool>) {
     (picture.image.as_raw().as_chunks().0[index], picture.glows.get(index).copied())
 }
 

@@ -32,6 +32,8 @@ const MAX_PIECE_SPACINGS: f64 = 165.0;
 pub const MAX_PIECE_SIZE: f64 = MAX_PIECE_SPACINGS * SPACING;
 /// How many pieces are lit at once.
 const BATCH: usize = 512;
+/// How many samples are remembered. A table of all a large level's would make each look-up slower, and fill memory.
+const REMEMBERED: usize = 100_000;
 
 /// The distance between a level's light samples.
 pub fn spacing(level: &LevelSource, is_lit: bool, context: &Context) -> f64 {
@@ -88,47 +90,56 @@ pub fn shade(
         };
         let batch = start..pieces.len().min(start + BATCH);
         let plans: Vec<_> = batch.clone().into_par_iter().map(plan).collect();
-        known.take(plans.iter().flatten().flat_map(|(.., sites)| sites).flatten(), level, lighter);
+        let wanted = plans.iter().map(|plan| plan.as_ref().map_or(&[][..], |(.., sites)| sites));
+        let indices = known.take(wanted, level, lighter);
         // What is buried in a thing that moves comes into the open when it does.
         let when_buried = moves.then(|| known.mean_in_the_open()).flatten();
-        let fill = |(plan, piece): (Option<(Grid, Patch, Vec<_>)>, &Piece)| {
-            let (grid, patch, sites) = plan?;
-            let light = known.light_at(&sites, &patch, when_buried);
+        let fill = |(plan, indices, piece): (Option<(Grid, Patch, _)>, Vec<_>, &Piece)| {
+            let (grid, patch, _) = plan?;
+            let light = known.light_at(&indices, &patch, when_buried);
             Some(patch.shaded(|index, sample| {
                 let brightness = light.get(index).copied().flatten().unwrap_or(FULL_LIGHT);
                 piece.colour_at(grid.point(sample)) * f64::from(brightness) / f64::from(FULL_LIGHT)
             }))
         };
-        let patches: Vec<_> = plans.into_par_iter().zip(&pieces[batch.clone()]).map(fill).collect();
+        let patches: Vec<_> = (plans, indices, &pieces[batch.clone()]).into_par_iter().map(fill).collect();
         for (index, patch) in batch.zip(patches) {
             atlas.add(&pieces[index], axes[index].zip(patch));
         }
     }
 }
 
-/// The light at every site asked for so far. Neighbouring pieces ask for many of the same.
+/// The light at the sites asked for lately. Neighbouring pieces ask for many of the same.
 #[derive(Default)]
 struct Samples {
-    indices: FxHashMap<(IVec3, IVec3, u8), usize>,
+    indices: FxHashMap<(IVec3, IVec3, u8), u32>,
     /// The light, and whether the site is buried.
     values: Vec<(u8, bool)>,
 }
 
 impl Samples {
-    fn key(site: &Site) -> (IVec3, IVec3, u8) {
-        (snap(site.point), (site.normal * 256.0).round().as_ivec3(), site.layer)
-    }
-
-    fn take<'s>(&mut self, sites: impl Iterator<Item = &'s Site>, level: &LevelSource, lighter: &Lighter) {
-        let mut new = Vec::new();
-        for site in sites {
-            self.indices.entry(Self::key(site)).or_insert_with(|| {
-                new.push(site);
-                self.values.len() + new.len() - 1
-            });
+    /// Lights the sites of some pieces, and gives the index of each one's value.
+    fn take<'s>(
+        &mut self,
+        pieces: impl Iterator<Item = &'s [Option<Site>]>,
+        level: &LevelSource,
+        lighter: &Lighter,
+    ) -> Vec<Vec<Option<u32>>> {
+        if self.indices.len() > REMEMBERED {
+            self.indices.clear();
         }
+        let mut new = Vec::new();
+        let mut index = |site: &'s Site| {
+            let key = (snap(site.point), (site.normal * 256.0).round().as_ivec3(), site.layer);
+            *self.indices.entry(key).or_insert_with(|| {
+                new.push(site);
+                (self.values.len() + new.len() - 1) as u32
+            })
+        };
+        let indices = pieces.map(|sites| sites.iter().map(|site| site.as_ref().map(&mut index)).collect()).collect();
         let light = |site: &Site| light_level(lighter.sample(site.point, site.normal, site.layer));
         self.values.par_extend(new.into_par_iter().map(|site| (light(site), site.is_buried(level))));
+        indices
     }
 
     fn mean_in_the_open(&self) -> Option<u8> {
@@ -138,9 +149,8 @@ impl Samples {
     }
 
     /// Buried sites take the light of their neighbours, or else their dark would spread into the open.
-    fn light_at(&self, sites: &[Option<Site>], patch: &Patch, when_buried: Option<u8>) -> Vec<Option<u8>> {
-        let values: Vec<_> =
-            sites.iter().map(|site| site.map(|site| self.values[self.indices[&Self::key(&site)]])).collect();
+    fn light_at(&self, indices: &[Option<u32>], patch: &Patch, when_buried: Option<u8>) -> Vec<Option<u8>> {
+        let values: Vec<_> = indices.iter().map(|index| index.map(|index| self.values[index as usize])).collect();
         let mut light: Vec<_> =
             values.iter().map(|value| value.filter(|value| !value.1).map(|value| value.0)).collect();
         if light.iter().all(Option::is_none) {

@@ -99,6 +99,19 @@ fn a_texture_is_trimmed_to_the_part_that_shows() {
 }
 
 #[test]
+fn an_enlarged_picture_that_does_not_repeat_keeps_its_own_texels() {
+    let small = noise(24, 16, 251);
+    let mut scene = tiles(vec![material(RgbaImage::from_fn(48, 16, |x, y| small[(x / 2, y)]))]);
+    paint(&mut scene.level.as_mut().unwrap().faces[0]).uv[0].w = -3.0;
+    let packed = Packed::new(scene);
+    assert_eq!(packed.all::<Texture>()[0].width_bits, 5);
+    for (x, y, _) in small.enumerate_pixels() {
+        let pixel = pixel_at(&packed, (f64::from(x) + 0.5) / 24.0, (f64::from(y) + 0.5) / 16.0, FULL_LIGHT);
+        assert_eq!(pixel, colour_of(&small, x, y));
+    }
+}
+
+#[test]
 fn a_file_just_too_large_for_a_pico_loses_mips_but_no_resolution() {
     let packed = Packed::new(tiles((0..6).map(|index| material(noise(512, 512, 201 + 2 * index))).collect()));
     assert!(packed.file().bytes().len() <= 1792 << 10);
