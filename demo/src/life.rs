@@ -3,7 +3,7 @@
 use core::f32::consts::TAU;
 
 use postern::glam::Mat3;
-use postern::{Animation, Clip, Frame, Instance, Level, Model, MovingLight, Point, Viewpoint, rgb565};
+use postern::{Animation, Clip, Frame, Instance, Level, Model, MovingLight, Point, Viewpoint, rgb565, sin_cos};
 
 const METRE: i32 = Point::METRE;
 /// The villager waves to a player this near on every axis.
@@ -91,8 +91,10 @@ impl<'a> Life<'a> {
         frame.model(&villager.model, &villager.instance);
         frame.shadow(villager.instance.position, 0.45);
 
-        let spin = Mat3::from_rotation_y((ticks % SAIL_TICKS) as f32 * (-TAU / SAIL_TICKS as f32));
-        frame.model(&sails.model, &Instance { axes: sails.instance.axes * spin, light: Some(1.0), ..sails.instance });
+        let (sin, cos) = sin_cos((ticks % SAIL_TICKS) as f32 * (-TAU / SAIL_TICKS as f32));
+        let Mat3 { x_axis: across, y_axis: axle, z_axis: up } = sails.instance.axes;
+        let axes = Mat3::from_cols(across * cos - up * sin, axle, across * sin + up * cos);
+        frame.model(&sails.model, &Instance { axes, light: Some(1.0), ..sails.instance });
 
         for puff in 0..PUFFS {
             self.draw_puff(frame, puff, (ticks % PUFF_TICKS + puff * (PUFF_TICKS / PUFFS)) % PUFF_TICKS);

@@ -9,6 +9,7 @@ use core::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
+use super::angle::sin_cos;
 use super::body::Body;
 use super::controls::{Controls, TICKS_PER_SECOND, within};
 use super::mover::Movers;
@@ -82,7 +83,7 @@ impl Turn {
 
     fn set(&mut self, radians: f32) {
         if radians.to_bits() != self.radians.to_bits() {
-            let (sin, cos) = libm::sincosf(radians);
+            let (sin, cos) = sin_cos(radians);
             *self = Self { radians, sin, cos };
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! All of it runs on a fixed tick and keeps positions as integers, so the same controls always give the same walk.
 
+mod angle;
 mod body;
 mod camera;
 mod carry;
@@ -17,6 +18,7 @@ mod sweep;
 mod terrain;
 mod validate;
 
+pub use angle::sin_cos;
 pub use body::{Arrival, Body};
 pub use camera::Camera;
 pub use controls::{Controls, Pacer, TICKS_PER_SECOND};

@@ -3,8 +3,9 @@
 use core::f32::consts::FRAC_PI_2;
 
 use postern_core::Point;
+use postern_core::glam::{Mat3, Vec3};
 use postern_core::model::{Animation, Clip, Model};
-use postern_core::sim::{Body, Camera, Controls};
+use postern_core::sim::{Body, Camera, Controls, sin_cos};
 
 use crate::{Frame, Instance};
 
@@ -79,7 +80,9 @@ impl<'a> Character<'a> {
         }
         frame.shadow(body.centre(), SHADOW_RADIUS);
         if let Some(model) = &self.model {
-            frame.model(model, &Instance::at(body.feet()).facing(self.pose.heading).playing(self.pose.animation));
+            let (sin, cos) = sin_cos(self.pose.heading);
+            let axes = Mat3::from_cols(Vec3::new(-sin, cos, 0.0), Vec3::new(-cos, -sin, 0.0), Vec3::Z);
+            frame.model(model, &Instance { axes, ..Instance::at(body.feet()).playing(self.pose.animation) });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use postern_core::cell::CellId;
 use postern_core::glam::Vec3;
-use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND};
+use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND, sin_cos};
 use postern_core::{Level, Point, Viewpoint};
 
 /// Metres flown in a tick.
@@ -18,7 +18,7 @@ pub struct Flight {
 impl Flight {
     /// Flies for one tick, looking where `camera` is steered.
     pub fn tick(&mut self, level: &Level, camera: &Camera, controls: &Controls) {
-        let (ahead, (up, across)) = (camera.ahead(), libm::sincosf(camera.pitch()));
+        let (ahead, (up, across)) = (camera.ahead(), sin_cos(camera.pitch()));
         self.forward = (ahead * across).with_z(up);
         let rise = if controls.jump { Vec3::Z } else { Vec3::ZERO };
         let way = self.forward * controls.forward + ahead.cross(Vec3::Z) * controls.strafe + rise;

@@ -3,7 +3,7 @@
 use postern_core::cell::CellId;
 use postern_core::glam::Vec3;
 use postern_core::model::Model;
-use postern_core::sim::{Body, Camera, Controls, Movers, Stride};
+use postern_core::sim::{Body, Camera, Controls, Movers, Stride, sin_cos};
 use postern_core::{Level, Point, Viewpoint};
 
 use super::character::{Character, Pose};
@@ -160,6 +160,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The first half of [`Game::draw`]: sets the camera and the clock. Lights go between the halves.
+    #[inline(never)]
     pub fn draw_view(&self, frame: &mut Frame<'_, 'a>) {
         frame.look(self.viewpoint());
         frame.set_time(self.ticks);
@@ -167,10 +168,16 @@ impl<'a> Walk<'a> {
 
     /// The second half of [`Game::draw`]: draws the level and the character.
     pub fn draw_world(&self, frame: &mut Frame<'_, 'a>) {
-        frame.level(&self.level, &self.movers);
+        self.draw_level(frame);
         if self.is_flying() || !self.is_first_person() {
             self.character.draw(frame, &self.body, self.camera.pivot(), self.eye());
         }
+    }
+
+    /// Not inlined, so that firmware can run it from RAM whatever game calls it.
+    #[inline(never)]
+    fn draw_level(&self, frame: &mut Frame<'_, 'a>) {
+        frame.level(&self.level, &self.movers);
     }
 
     fn face(&mut self, heading: f32) {
@@ -188,7 +195,7 @@ impl<'a> Walk<'a> {
         let (ahead, Controls { forward, strafe, jump, run, .. }) = (self.camera.ahead(), *controls);
         let mut direction = Vec3::new(ahead.x * forward, ahead.y * forward, 0.0);
         if self.body.is_swimming() {
-            let (up, across) = libm::sincosf(self.camera.tilt());
+            let (up, across) = sin_cos(self.camera.tilt());
             direction = (direction * across).with_z(up * forward);
         }
         if strafe != 0.0 {
@@ -208,6 +215,7 @@ impl<'a> Walk<'a> {
 }
 
 impl<'a> Game<'a> for Walk<'a> {
+    #[inline(never)]
     fn tick(&mut self, controls: Controls) {
         let controls = controls.clamped();
         self.ticks = self.ticks.wrapping_add(1);

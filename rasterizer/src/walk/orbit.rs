@@ -3,7 +3,7 @@
 use postern_core::Viewpoint;
 use postern_core::glam::Vec3;
 use postern_core::model::{Animation, Clip, Model};
-use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND};
+use postern_core::sim::{Camera, Controls, TICKS_PER_SECOND, sin_cos};
 
 use crate::{Frame, Game, Instance};
 
@@ -110,7 +110,7 @@ impl<'a> Orbit<'a> {
 
     /// Where the picture is taken from.
     pub fn viewpoint(&self) -> Viewpoint {
-        let ((north, east), (up, across)) = (libm::sincosf(self.place.heading), libm::sincosf(self.place.pitch));
+        let ((north, east), (up, across)) = (sin_cos(self.place.heading), sin_cos(self.place.pitch));
         let forward = Vec3::new(east * across, north * across, up);
         // From this far, the sphere around the model touches the nearer edges of the picture.
         let slope = libm::tanf(self.fov / 2.0) * self.aspect;
