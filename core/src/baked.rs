@@ -1,6 +1,6 @@
 //! A baked file, checked once and then read in place.
 
-use crate::format::{self, Header, LevelInfo, LightTable, Record, TextByte};
+use crate::format::{self, Header, LevelInfo, LightTable, Record, SECTIONS, TextByte};
 use crate::{Level, cell, level, model, sim, texture};
 
 /// Why a baked file cannot be opened.
@@ -55,6 +55,8 @@ pub struct Baked<'a> {
     bytes: &'a [u8],
     header: &'a Header,
     table: &'a LightTable,
+    /// Where each section is, if some have been copied.
+    places: Option<&'a [&'a [u8]; SECTIONS]>,
 }
 
 impl<'a> Baked<'a> {
@@ -69,8 +71,9 @@ impl<'a> Baked<'a> {
         check("section", &header.sections, |_, extent| {
             extent.offset % 4 == 0 && extent.offset.checked_add(extent.length).is_some_and(|end| end <= header.length)
         })?;
-        let table = section(bytes, header).first().ok_or(OpenError::Damaged { record: "light table", index: 0 })?;
-        let file = Self { bytes, header, table };
+        let tables = records(section(bytes, header, LightTable::SECTION));
+        let table = tables.first().ok_or(OpenError::Damaged { record: "light table", index: 0 })?;
+        let file = Self { bytes, header, table, places: None };
         texture::validate(file)?;
         level::validate(file)?;
         cell::validate(file)?;
@@ -84,6 +87,21 @@ impl<'a> Baked<'a> {
     pub fn with_table_in(self, ram: &'a mut LightTable) -> Self {
         ram.0.copy_from_slice(&self.table.0);
         Self { table: ram, ..self }
+    }
+
+    /// Reads as many sections as fit from copies in `ram`, and notes in `places` where each is. The smallest go first,
+    /// since a frame reads the most of them for their size. The light table is left to [`Self::with_table_in`].
+    pub fn with_sections_in(self, places: &'a mut [&'a [u8]; SECTIONS], mut ram: &'a mut [u32]) -> Self {
+        *places = core::array::from_fn(|index| section(self.bytes, self.header, index));
+        let mut is_done: [_; SECTIONS] = core::array::from_fn(|index| index == LightTable::SECTION);
+        while let Some(index) = (0..SECTIONS).filter(|&index| !is_done[index]).min_by_key(|&index| places[index].len())
+            && let Some((words, rest)) = core::mem::take(&mut ram).split_at_mut_checked(places[index].len().div_ceil(4))
+        {
+            let copy = &mut bytemuck::cast_slice_mut(words)[..places[index].len()];
+            copy.copy_from_slice(places[index]);
+            (places[index], is_done[index], ram) = (copy, true, rest);
+        }
+        Self { places: Some(places), ..self }
     }
 
     /// The level, unless the file holds only models.
@@ -104,7 +122,7 @@ impl<'a> Baked<'a> {
     /// All records of one type.
     #[inline]
     pub fn section<T: Record>(self) -> &'a [T] {
-        section(self.bytes, self.header)
+        records(self.places.map_or_else(|| section(self.bytes, self.header, T::SECTION), |places| places[T::SECTION]))
     }
 
     /// The string at `offset` in the text section; empty if there is none.
@@ -133,9 +151,14 @@ fn read_header(bytes: &[u8]) -> Result<&Header, OpenError> {
 }
 
 #[inline]
-fn section<'a, T: Record>(bytes: &'a [u8], header: &Header) -> &'a [T] {
-    let extent = header.sections[T::SECTION];
-    bytemuck::try_cast_slice(format::run(bytes, extent.offset, extent.length)).unwrap_or_default()
+fn section<'a>(bytes: &'a [u8], header: &Header, index: usize) -> &'a [u8] {
+    let extent = header.sections[index];
+    format::run(bytes, extent.offset, extent.length)
+}
+
+#[inline]
+fn records<T: Record>(section: &[u8]) -> &[T] {
+    bytemuck::try_cast_slice(section).unwrap_or_default()
 }
 
 /// Includes a baked file in the program, aligned for [`Baked::open`]. Takes a path as `include_bytes!` does.

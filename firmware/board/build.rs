@@ -22,17 +22,18 @@ fn main() -> std::io::Result<()> {
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     println!("cargo::rustc-link-search={}", folder.display());
     println!("cargo::rustc-env=POSTERN_BOARD={}", board.name);
-    fs::write(folder.join("memory.x"), script(board))
+    let (layout, hot) = match board.chip {
+        Chip::Rp2040 => (include_str!("link/rp2040.x"), include_str!("link/rp2040-hot.x")),
+        Chip::Rp2350 => (include_str!("link/rp2350.x"), include_str!("link/rp2350-hot.x")),
+    };
+    fs::write(folder.join("hot.x"), hot)?;
+    fs::write(folder.join("memory.x"), sizes(board) + layout + include_str!("link/common.x"))
 }
 
-fn script(board: &Board) -> String {
+fn sizes(board: &Board) -> String {
     let (flash, ram, stack) = (board.flash, board.chip.ram(), board.chip.main_stack());
     // postern-flash compares the sizes itself, and can only do so if the link succeeds.
     let slack = if env::var_os("POSTERN_SIZES_CHECKED").is_some() { 192 << 20 } else { 0 };
-    let chip = match board.chip {
-        Chip::Rp2040 => include_str!("link/rp2040.x"),
-        Chip::Rp2350 => include_str!("link/rp2350.x"),
-    };
     let sizes = [("flash_size", flash + slack), ("ram_size", ram), ("ram_slack", slack), ("stack_size", stack)];
-    sizes.map(|(name, bytes)| format!("_{name} = {bytes};\n")).concat() + chip + include_str!("link/common.x")
+    sizes.map(|(name, bytes)| format!("_{name} = {bytes};\n")).concat()
 }

@@ -73,3 +73,17 @@ fn sections_and_record_sizes_are_those_of_the_specification() {
     assert_eq!(table.take_while(|line| !line.is_empty()).collect::<Vec<_>>(), records);
     assert!(specification.contains(&format!("**Header** ({} bytes)", size_of::<format::Header>())));
 }
+
+#[test]
+fn the_smallest_sections_are_read_from_their_copies() {
+    use postern::format::{Face, Plane, SECTIONS, Texel};
+
+    let (file, mut places) = (Baked::open(postern_demo::FILE).unwrap(), [&[][..]; SECTIONS]);
+    let mut ram = vec![0; (file.bytes().len() - size_of_val(file.section::<Texel>())) / 4];
+    let copied = file.with_sections_in(&mut places, &mut ram);
+    let is_in_file = |section: &[u8]| file.bytes().as_ptr_range().contains(&section.as_ptr());
+    let faces = [file, copied].map(|file| bytemuck::cast_slice::<Face, u8>(file.section()));
+    assert!(faces[0] == faces[1] && !is_in_file(faces[1]));
+    assert_eq!(copied.section::<Plane>(), file.section::<Plane>());
+    assert!(is_in_file(bytemuck::cast_slice(copied.section::<Texel>())));
+}

@@ -15,6 +15,8 @@ enum Task {
     Firmware(firmware::Args),
     /// Runs a board's UF2 in an emulator
     Emulate(emulate::Args),
+    /// Chooses the code that a chip runs from RAM, and writes the list that the firmware is linked with
+    HotCode(emulate::hot::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -22,5 +24,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(args),
         Task::Firmware(args) => firmware::run(args),
         Task::Emulate(args) => emulate::run(args),
+        Task::HotCode(args) => emulate::hot::run(args),
     }
 }

@@ -1,4 +1,15 @@
 
+/* Start-up copies this to RAM with .data: the interrupt that feeds the panel, the divider's routines (plain .text), the
+   tables for arithmetic, and the functions that `cargo xtask hot-code` has chosen. */
+SECTIONS {
+  .hot : ALIGN(4) {
+    *(.text.DMA_IRQ_0 .text.*postern_board*4work*send_next* .text._critical_section_* .text)
+    *(.rodata.*postern_core*5fixed*)
+    INCLUDE hot.x
+    . = ALIGN(4);
+  } > RAM AT > FLASH
+} INSERT AFTER .data;
+
 /* Core 0's stack grows down from the top of RAM, into whatever the game leaves free. */
 _stack_start = ORIGIN(RAM) + _ram_size;
 

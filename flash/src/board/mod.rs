@@ -76,7 +76,7 @@ impl Chip {
 
     /// Bytes kept for core 0's stack, which also holds the copies of the game. It can grow into the RAM that is free.
     pub const fn main_stack(self) -> u32 {
-        self.stack() + (8 << 10)
+        self.stack() + (6 << 10)
     }
 
     /// Bytes of stack for a game's methods, on either core.
@@ -89,10 +89,7 @@ impl Chip {
 
     /// Bytes of RAM that the firmware leaves to a game, at least, whatever the level.
     pub const fn ram_for_game(self) -> u32 {
-        match self {
-            Self::Rp2040 => 100 << 10,
-            Self::Rp2350 => 128 << 10,
-        }
+        100 << 10
     }
 
     /// The number that marks a UF2 as being for this chip.

@@ -1,6 +1,7 @@
 //! `cargo xtask emulate`: runs a board's UF2, and compares its panel with the desktop's frames.
 
 mod check;
+pub mod hot;
 mod machine;
 mod panel;
 mod profile;

@@ -14,6 +14,7 @@ mod this_chip {
     pub const LIST_WORDS: usize = 5120;
     pub const BAND_ROWS: u16 = 8;
     pub const BUFFERS: usize = 4;
+    pub const SECTION_WORDS: usize = 256;
 
     /// Sets up the flash for running code. The boot ROM loads it from the first page.
     #[unsafe(link_section = ".boot2")]
@@ -28,6 +29,7 @@ mod this_chip {
     pub const LIST_WORDS: usize = 16_000;
     pub const BAND_ROWS: u16 = 16;
     pub const BUFFERS: usize = 6;
+    pub const SECTION_WORDS: usize = 8192;
 
     /// Tells the boot ROM that this is a program for the Arm cores.
     #[unsafe(link_section = ".start_block")]

@@ -7,8 +7,8 @@ use super::link::Label;
 use super::{clock, pins};
 use crate::buttons;
 
-pub struct Director<G> {
-    pub game: G,
+pub struct Director<'g, G> {
+    pub game: &'g mut G,
     pub label: Label,
     was_toggling: bool,
     /// When the current second began, the pictures begun in it, and those in the second before.
@@ -17,8 +17,8 @@ pub struct Director<G> {
     rate: u8,
 }
 
-impl<G: Game<'static>> Director<G> {
-    pub fn new(game: G) -> Self {
+impl<'g, G: Game<'static>> Director<'g, G> {
+    pub fn new(game: &'g mut G) -> Self {
         Self { game, label: Label::default(), was_toggling: false, second: clock::now(), pictures: 0, rate: 0 }
     }
 

@@ -11,9 +11,9 @@ mod work;
 
 use core::fmt::Display;
 
-use postern::format::LightTable;
+use config::SECTION_WORDS;
+use postern::format::{LightTable, SECTIONS};
 use postern::{Baked, Game};
-use work::Stage;
 
 /// Starts the board, opens `file`, and runs the game that `start` makes of it. See [`main!`](crate::main).
 pub fn run<G, E>(file: &'static [u8], start: impl FnOnce(Baked<'static>) -> Result<G, E>) -> !
@@ -22,26 +22,21 @@ where
     E: Display,
 {
     let second_core = setup::start();
-    work::run(&prepare(file, start), second_core)
+    work::run(&mut begin(file, start), second_core)
 }
 
 /// Not inlined, so that the stack which it takes to make the game is given back.
 #[inline(never)]
-fn prepare<G: Game<'static> + Clone, E: Display>(
-    file: &'static [u8],
-    start: impl FnOnce(Baked<'static>) -> Result<G, E>,
-) -> Stage<G> {
+fn begin<G, E: Display>(file: &'static [u8], start: impl FnOnce(Baked<'static>) -> Result<G, E>) -> G {
     // SAFETY: the table is an array of integers.
     static mut TABLE: LightTable = unsafe { core::mem::zeroed() };
+    static mut PLACES: [&[u8]; SECTIONS] = [&[]; SECTIONS];
+    static mut COPIES: [u32; SECTION_WORDS] = [0; SECTION_WORDS];
 
-    let table = &raw mut TABLE;
-    let file = match Baked::open(file) {
-        // SAFETY: this follows `setup::start`, which returns once only, so there is no other reference.
-        Ok(file) => file.with_table_in(unsafe { &mut *table }),
-        Err(error) => halt::with(format_args!("Cannot open the level:\n{error}")),
-    };
-    match start(file) {
-        Ok(ref game) => Stage::new(game),
-        Err(error) => halt::with(format_args!("Cannot start the game:\n{error}")),
-    }
+    let (table, places, copies) = (&raw mut TABLE, &raw mut PLACES, &raw mut COPIES);
+    // SAFETY: this follows `setup::start`, which returns once only, so there are no other references.
+    let (table, places, copies) = unsafe { (&mut *table, &mut *places, &mut *copies) };
+    let file = Baked::open(file).unwrap_or_else(|error| halt::with(format_args!("Cannot open the level:\n{error}")));
+    start(file.with_table_in(table).with_sections_in(places, copies))
+        .unwrap_or_else(|error| halt::with(format_args!("Cannot start the game:\n{error}")))
 }

@@ -4,7 +4,7 @@ use core::cell::{RefCell, UnsafeCell};
 use core::ops::Range;
 
 use critical_section::Mutex;
-use postern::{Band, FrameList, Game};
+use postern::{Band, Frame, FrameList, Game};
 
 use super::config::hal::pac::interrupt;
 use super::config::{BAND_ROWS, BUFFERS, LIST_WORDS, SETTINGS};
@@ -41,26 +41,54 @@ struct Slot<G> {
     list: Option<FrameList<'static, 'static>>,
 }
 
-pub struct Stage<G> {
-    director: Scheduled<Director<G>>,
-    slots: [Scheduled<Slot<G>>; SLOTS],
+struct Stage<G: 'static> {
+    director: Scheduled<Director<'static, G>>,
+    slots: &'static [Scheduled<Slot<G>>; SLOTS],
 }
 
-pub fn run<G: Game<'static> + Clone + Send + Sync + 'static>(stage: &Stage<G>, second_core: SecondCore) -> ! {
-    // SAFETY: this function never returns or unwinds, so the borrow lasts for ever.
-    let stage: &'static Stage<G> = unsafe { &*core::ptr::from_ref(stage) };
+/// Not inlined, so that its copies of the game are not yet on the stack while the game is made.
+#[inline(never)]
+pub fn run<G: Game<'static> + Clone + Send + Sync + 'static>(game: &mut G, second_core: SecondCore) -> ! {
+    // SAFETY: this function never returns or unwinds, so its borrows last for ever.
+    let game: &'static mut G = unsafe { &mut *core::ptr::from_mut(game) };
+    let slots = [Slot::new(game), Slot::new(game)];
+    // SAFETY: as above.
+    let slots = unsafe { &*core::ptr::from_ref(&slots) };
+    let stage = Stage { slots, director: Scheduled::new(Director::new(game)) };
+    // SAFETY: as above.
+    let stage: &'static Stage<G> = unsafe { &*core::ptr::from_ref(&stage) };
     report(|schedule| schedule.start(clock::now()));
     second_core.start(|| stage.work(1));
     stage.work(0)
 }
 
-impl<G: Game<'static> + Clone> Stage<G> {
-    #[inline(always)]
-    pub fn new(game: &G) -> Self {
-        let slot = || Scheduled::new(Slot { game: game.clone(), label: Label::default(), list: None });
-        Self { director: Scheduled::new(Director::new(game.clone())), slots: [slot(), slot()] }
+impl<G: Clone> Slot<G> {
+    #[inline(never)]
+    fn new(game: &G) -> Scheduled<Self> {
+        Scheduled::new(Self { game: game.clone(), label: Label::default(), list: None })
     }
+}
 
+/// Not inlined, like the two that follow, so that the game's code stays out of the functions that run from RAM.
+#[inline(never)]
+fn game_draw<G: Game<'static>>(game: &G, frame: &mut Frame<'_, 'static>) {
+    game.draw(frame);
+}
+
+#[inline(never)]
+fn game_overlay<G: Game<'static>>(slot: &Slot<G>, band: &mut Band) {
+    slot.game.overlay(band);
+    if let Some(rate) = slot.label.readout {
+        text::readout(band, rate);
+    }
+}
+
+#[inline(never)]
+fn game_copy<G: Clone>(copy: &mut G, game: &G) {
+    copy.clone_from(game);
+}
+
+impl<G: Game<'static> + Clone> Stage<G> {
     #[inline(never)]
     fn work(&self, core: usize) -> ! {
         loop {
@@ -78,8 +106,9 @@ impl<G: Game<'static> + Clone> Stage<G> {
         // SAFETY: this job has the game and the slot to itself.
         let (director, slot) = unsafe { (&mut *self.director.0.get(), &mut *self.slots[index].0.get()) };
         let changed = ticks == 0 || director.advance(ticks, is_animated);
-        if changed {
-            slot.game.clone_from(&director.game);
+        // For its later strips of a picture, a slot has the right copy already.
+        if changed && (ticks > 0 || slot.label.ticks != director.label.ticks) {
+            game_copy(&mut slot.game, director.game);
             slot.label = director.label;
         }
         report(|schedule| schedule.filled(index, changed));
@@ -92,7 +121,7 @@ impl<G: Game<'static> + Clone> Stage<G> {
         slot.list = None;
         // SAFETY: only the slot's list borrows these words, and it has just been dropped.
         let words = unsafe { &mut *WORDS[index].0.get() };
-        let list = slot.list.insert(FrameList::build(words, &SETTINGS, rows, |frame| slot.game.draw(frame)));
+        let list = slot.list.insert(FrameList::build(words, &SETTINGS, rows, |frame| game_draw(&slot.game, frame)));
         let (end, stats) = (list.rows().end, list.stats());
         report(|schedule| schedule.built(index, end, &stats));
     }
@@ -108,10 +137,7 @@ impl<G: Game<'static> + Clone> Stage<G> {
         if let Some(list) = &slot.list {
             list.draw(&mut band);
         }
-        slot.game.overlay(&mut band);
-        if let Some(rate) = slot.label.readout {
-            text::readout(&mut band, rate);
-        }
+        game_overlay(slot, &mut band);
         *label = slot.label;
         report(|schedule| schedule.drawn(index, rows, buffer));
     }

@@ -3,11 +3,13 @@
 use postern_flash::Chip;
 
 use super::cache::FlashCache;
+use super::trace::Recorder;
 
 pub struct Memory {
     pub flash: Vec<u8>,
     pub ram: Vec<u8>,
     pub cache: FlashCache,
+    pub recorder: Option<Recorder>,
     /// The core that is running, and its time in cycles.
     pub core: usize,
     pub now: u64,
@@ -15,7 +17,14 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(chip: Chip, flash: Vec<u8>) -> Self {
-        Self { flash, ram: vec![0xa5; chip.ram() as usize], cache: FlashCache::new(chip), core: 0, now: 0 }
+        Self {
+            flash,
+            ram: vec![0xa5; chip.ram() as usize],
+            cache: FlashCache::new(chip),
+            recorder: None,
+            core: 0,
+            now: 0,
+        }
     }
 
     /// Reads without a trace in the cache. `None` outside flash and RAM.
@@ -38,6 +47,9 @@ impl Memory {
     /// Waits for the cache, if `address` is in flash.
     #[inline(always)]
     pub fn touch(&mut self, address: u32) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(address);
+        }
         if (Chip::FLASH_START..Chip::RAM_START).contains(&address) {
             self.now = self.cache.read(address, self.core, self.now);
         }

@@ -10,11 +10,14 @@ mod memory;
 mod quirks;
 mod registers;
 mod system;
+mod trace;
 
 use anyhow::{Result, bail};
+pub use cache::FlashCache;
 use cores::{Cores, Interrupt};
 use postern_flash::{Board, Chip};
 use system::System;
+pub use trace::Recorder;
 
 use super::profile::Profile;
 use super::script::Script;
@@ -85,6 +88,11 @@ impl Machine {
 
     pub fn hertz(&self) -> u64 {
         self.cores.hertz().into()
+    }
+
+    /// What records the cores' reads, if anything.
+    pub fn recorder(&mut self) -> &mut Option<Recorder> {
+        &mut self.system.memory.recorder
     }
 
     /// Where the cores are, for a message.
