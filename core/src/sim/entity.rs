@@ -49,7 +49,7 @@ impl<'a> Entity<'a> {
 
     /// The value of a key, if it is a number.
     pub fn number(&self, key: &str) -> Option<f32> {
-        self.get(key)?.trim().parse().ok().filter(|number: &f32| number.is_finite())
+        super::decimal::parse(self.get(key)?.trim())
     }
 
     /// Its `classname`.

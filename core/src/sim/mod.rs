@@ -7,6 +7,7 @@ mod body;
 mod camera;
 mod carry;
 mod controls;
+mod decimal;
 mod entity;
 mod gait;
 mod mover;
