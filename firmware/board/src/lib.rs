@@ -8,6 +8,8 @@ pub mod buttons;
 #[cfg(target_os = "none")]
 #[expect(unsafe_code, reason = "registers, and buffers that two cores and DMA share")]
 mod chip;
+#[cfg(any(all(target_os = "none", target_abi = "eabi"), test))]
+mod float;
 pub mod panel;
 #[cfg(any(target_os = "none", test))]
 mod schedule;
