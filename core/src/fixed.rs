@@ -70,7 +70,13 @@ pub fn mul_q16(a: i32, b: u16) -> i32 {
 /// `(a * b) >> 17`, which is one instruction on the Cortex-M33.
 #[inline(always)]
 pub fn mul_q17(a: i32, b: u16) -> i32 {
-    if NARROW { narrow_q16(a, b) >> 1 } else { mul_high(a, i32::from(b) << 15) }
+    mul_high_short(a, i32::from(b) << 15)
+}
+
+/// [`mul_high`] for a `b` that is a 16-bit number shifted left by 15.
+#[inline(always)]
+pub fn mul_high_short(a: i32, b: i32) -> i32 {
+    if NARROW { narrow_q16(a, (b >> 15) as u16) >> 1 } else { mul_high(a, b) }
 }
 
 #[inline(always)]
@@ -114,6 +120,53 @@ impl Reciprocal {
         let divisor = normal >> 16 | 1 << 15;
         Self { mantissa: if NARROW { narrow_inverse(divisor) } else { i32::MAX as u32 / divisor } as u16, zeros }
     }
+}
+
+/// A number to divide by exactly, rounding towards zero.
+#[derive(Clone, Copy)]
+pub struct Divisor {
+    value: i32,
+    /// Only a narrow processor uses it.
+    inverse: Reciprocal,
+}
+
+impl Divisor {
+    /// Takes anything less for 1.
+    #[inline(always)]
+    pub fn at_least_one(value: i32) -> Self {
+        let value = if value > 0 {
+            value
+        } else {
+            core::hint::cold_path();
+            core::hint::black_box(());
+            1
+        };
+        Self { value, inverse: Reciprocal::of(value as u32) }
+    }
+
+    /// `number` over it.
+    #[inline(always)]
+    pub fn divide(self, number: i32) -> i32 {
+        if NARROW { narrow_divide(number, self.value, self.inverse) } else { number / self.value }
+    }
+}
+
+/// `number` over a `divisor` of at least 1.
+#[inline(always)]
+pub fn divide(number: i32, divisor: i32) -> i32 {
+    Divisor::at_least_one(divisor).divide(number)
+}
+
+#[inline]
+fn narrow_divide(number: i32, divisor: i32, inverse: Reciprocal) -> i32 {
+    // Just under the true reciprocal, so that no guess is too large.
+    let (size, mantissa) = (divisor as u32, u32::from(inverse.mantissa) - 2);
+    let (mut quotient, mut rest) = (0, number.unsigned_abs());
+    while rest >= size {
+        let guess = (((rest >> 16) * mantissa + (((rest & 0xffff) * mantissa) >> 16)) >> (31 - inverse.zeros)).max(1);
+        (quotient, rest) = (quotient + guess, rest - guess * size);
+    }
+    if number < 0 { quotient.wrapping_neg() as i32 } else { quotient as i32 }
 }
 
 /// `i32::MAX / divisor`, for a divisor of exactly 16 bits.
@@ -196,6 +249,11 @@ mod tests {
     #[test]
     fn narrow_processors_divide_exactly() {
         assert!((1 << 15..1 << 16).all(|divisor| narrow_inverse(divisor) == i32::MAX as u32 / divisor));
+        for (a, b) in numbers() {
+            let (number, divisor) = (a >> (b >> 5 & 31), ((b & i32::MAX) >> (a >> 7 & 31)).max(1));
+            let inverse = Reciprocal::of(divisor as u32);
+            assert_eq!(narrow_divide(number, divisor, inverse), number / divisor, "{number} / {divisor}");
+        }
     }
 
     #[test]

@@ -27,8 +27,16 @@ pub fn keep_rolled() {
     }
 }
 
-/// `place`, which the optimiser must now assume that others can read and write.
+/// Ends one step of a long calculation: what it has written to `place` is stored now, and is read again when needed.
+///
+/// Left alone, the optimiser interleaves the steps. They then have more live values than there are registers.
 #[inline(always)]
-pub fn in_memory<T>(place: T) -> T {
-    if cfg!(target_arch = "arm") { core::hint::black_box(place) } else { place }
+pub fn settle<T>(place: &mut T) {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: the template is only a comment, so nothing is run.
+    #[allow(unsafe_code)]
+    unsafe {
+        core::arch::asm!("/* {0} */", in(reg) core::ptr::from_mut(place), options(nostack, preserves_flags));
+    }
+    let _ = place;
 }

@@ -114,6 +114,12 @@ impl<'s, 'a> FrameList<'s, 'a> {
         self.stats
     }
 
+    /// Whether drawing `rows` tests any depth.
+    pub(crate) fn needs_depth(&self, rows: Range<u16>) -> bool {
+        !self.picture.stage.settings.painter
+            && self.picture.entries_in(rows.start.into(), rows.end.into()).next().is_some()
+    }
+
     /// Draws every pixel of `band`, whose rows lie within this list's. Unless the list is a painter's, objects need
     /// the band to have a depth buffer.
     pub fn draw(&self, band: &mut Band) {
@@ -130,7 +136,14 @@ impl<'s, 'a> FrameList<'s, 'a> {
             Rect { left: 0, right: band.picture[0].into(), top: band.rows.start.into(), bottom: band.rows.end.into() };
         if area.overlap(self.picture.area) == Some(area) && area.right == self.picture.area.right {
             let depth = if self.picture.stage.settings.painter { &mut [] } else { &mut *band.depth };
-            self.picture.draw(&mut Canvas { area, colour: band.colour, depth, stencil: band.stencil, probe });
+            self.picture.draw(&mut Canvas {
+                area,
+                first_row: self.picture.area.top,
+                colour: band.colour,
+                depth,
+                stencil: band.stencil,
+                probe,
+            });
         }
     }
 }

@@ -268,6 +268,20 @@ impl Span {
         Self((row as u32) << 24 | (start as u32) << 12 | end as u32)
     }
 
+    /// What the same columns on the next row add to a [`Self::word`].
+    pub const NEXT_ROW: u32 = 1 << 24;
+
+    /// What moving its start and its end to the right adds to that.
+    #[inline(always)]
+    pub fn moving(start: i32, end: i32) -> u32 {
+        Self::new(0, start, end).0
+    }
+
+    #[inline(always)]
+    pub fn word(self) -> u32 {
+        self.0
+    }
+
     #[inline(always)]
     pub fn row(self) -> i32 {
         (self.0 >> 24) as i32
@@ -325,7 +339,7 @@ impl<'l> SurfaceParts<'l> {
     }
 }
 
-/// The small, visible triangles of one cluster. They are drawn without perspective, which at their size does not show.
+/// The small, visible triangles of one cluster. Each is drawn with even steps along its rows.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Batch {
@@ -337,8 +351,13 @@ pub struct Batch {
     pub uv_shift: u8,
     /// The cluster's flags.
     pub flags: u8,
-    /// 1 if a painter keeps its triangles together, as for a sprite.
-    pub sorts_as_one: u16,
+    /// No part of it is farther than this, as a depth buffer holds it. A painter keeps its triangles together, as for
+    /// a sprite, if it is [`Self::SORTS_AS_ONE`].
+    pub farthest: u16,
+}
+
+impl Batch {
+    pub const SORTS_AS_ONE: u16 = u16::MAX;
 }
 
 /// A vertex of a batch.
@@ -356,6 +375,12 @@ impl Projected {
     /// The longest side of a small triangle's box, in sixteenths of a pixel.
     pub const BIAS: i32 = 1024;
 
+    /// Its `y` above its `x`, so that one subtraction gives the way to another.
+    #[inline(always)]
+    pub fn word(&self) -> u32 {
+        u32::from(self.y) << 16 | u32::from(self.x)
+    }
+
     #[inline(always)]
     pub fn place(&self) -> SubPixel {
         SubPixel { x: i32::from(self.x) - Self::BIAS, y: i32::from(self.y) - Self::BIAS }
@@ -369,6 +394,11 @@ pub struct Listed {
     pub top: u8,
     pub last: u8,
     pub corners: Triangle,
+}
+
+impl Listed {
+    /// Set in `corners` if its texture needs some perspective, or if it crosses a side of the picture.
+    pub const NEEDS_CARE: u16 = 1 << 15;
 }
 
 /// A batch's record, taken apart.

@@ -59,19 +59,42 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
             let rows = self.plan.rows(top, settings.height);
             let list = FrameList::build_with(&mut self.list, scratch, &settings, rows, &draw);
             self.plan.note(list.rows(), settings.height, list.load());
-            let (colour, depth) = planes.split_at_mut(PIXELS);
             stats.add(&list.stats());
-            while top < list.rows().end {
-                let mut band = Band::new(&settings, top..list.rows().end, colour).with_depth(depth);
-                if band.rows().is_empty() {
-                    stats.dropped += stats.polygons.max(1);
-                    return stats;
-                }
-                list.draw(&mut band);
-                top = band.rows().end;
-                show(&mut band);
+            if draw_bands(&list, &settings, planes, PIXELS, &mut show).is_none() {
+                stats.dropped += stats.polygons.max(1);
+                break;
             }
+            top = list.rows().end;
         }
         stats
     }
+}
+
+/// Draws all of `list` in bands of up to `pixels`, in `planes`, which hold that many colours and then any depths.
+/// Fails if that is less than a row.
+#[inline(always)]
+fn draw_bands(
+    list: &FrameList,
+    settings: &Settings,
+    planes: &mut [u16],
+    pixels: usize,
+    show: &mut impl FnMut(&mut Band),
+) -> Option<()> {
+    let (mut rest, width) = (list.rows(), usize::from(settings.width));
+    let band_rows = u16::try_from(pixels.checked_div(width)?.min(rest.len())).ok().filter(|&rows| rows > 0)?;
+    while !rest.is_empty() {
+        // Where nothing tests depth, its room holds a second band. Patches are then worked out half as often.
+        let pair = rest.start..rest.end.min(rest.start + 2 * band_rows);
+        let is_pair = planes.len() > pixels && rest.start / band_rows % 2 == 0 && !list.needs_depth(pair.clone());
+        let (colour, depth) = planes.split_at_mut(if is_pair { planes.len() } else { pixels });
+        let rows = if is_pair { pair } else { rest.start..rest.end.min(rest.start + band_rows) };
+        list.draw(&mut Band::new(settings, rows.clone(), colour).with_depth(depth));
+        for (top, colour) in
+            rows.clone().step_by(band_rows.into()).zip(colour.chunks_mut(usize::from(band_rows) * width))
+        {
+            show(&mut Band::new(settings, top..rows.end, colour));
+        }
+        rest.start = rows.end;
+    }
+    Some(())
 }

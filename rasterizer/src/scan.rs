@@ -24,12 +24,20 @@ impl Edge {
     /// The edge from `top` to `bottom`, at `row`, whose centre lies between them.
     #[inline(always)]
     pub fn new(top: SubPixel, bottom: SubPixel, row: i32) -> Self {
+        let side = SubPixel { x: bottom.x - top.x, y: bottom.y - top.y };
+        Self::along(top.x, side, (row << 4) + 8 - top.y, 0)
+    }
+
+    /// The edge that runs along `side` from `x`, on the row whose centre is `drop` lower, all in sixteenths of a pixel.
+    /// It moves `stride` more columns on each row, so that it can count places in a buffer, which wrap at 16 bits.
+    #[inline(always)]
+    pub fn along(x: i32, side: SubPixel, drop: i32, stride: i32) -> Self {
         // In Q16 pixels for each sixteenth of a row.
-        let inverse = Reciprocal::of(((bottom.y - top.y) << 2) as u32);
-        let slope =
-            fixed::mul_q17((bottom.x - top.x) << 14, inverse.mantissa).wrapping_shr(30u32.wrapping_sub(inverse.zeros));
-        let x = ((top.x << 12) + 0x7fff).wrapping_add(slope.wrapping_mul((row << 4) + 8 - top.y));
-        Self { x, step: slope << 4 }
+        let slope = fixed::divide(side.x << 12, side.y);
+        Self {
+            x: (x << 12).wrapping_add(0x7fff).wrapping_add(slope.wrapping_mul(drop)),
+            step: (slope << 4).wrapping_add(stride << 16),
+        }
     }
 
     /// The same, for ends with [`FINE`] bits.

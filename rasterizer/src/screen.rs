@@ -93,6 +93,21 @@ impl Gradient {
     }
 }
 
+/// For each axis of the picture: its size in Q19 pixels, and its middle in Q16 with rounding added.
+#[derive(Clone, Copy)]
+pub struct Viewport([[i32; 2]; 2]);
+
+impl Viewport {
+    /// Where a point inside the guard band falls, and its `1 / w`.
+    #[inline(always)]
+    pub fn project(&self, point: ClipPoint) -> (SubPixel, Reciprocal) {
+        let ([x, y], inverse) = point.divide();
+        let place =
+            |ratio: i32, [size, middle]: [i32; 2]| fixed::mul_high_short(ratio, size).wrapping_add(middle) >> 12;
+        (SubPixel { x: place(x, self.0[0]), y: place(y, self.0[1]) }, inverse)
+    }
+}
+
 /// The picture's size, and the ray through each of its pixels.
 #[derive(Clone, Copy, Default)]
 pub struct Screen {
@@ -127,10 +142,14 @@ impl Screen {
     /// Where a point inside the guard band falls, and its `1 / w`.
     #[inline(always)]
     pub fn project(&self, point: ClipPoint) -> (SubPixel, Reciprocal) {
-        let ([x, y], inverse) = point.divide();
-        let place =
-            |ratio: i32, size: i32| ((fixed::mul_q17(ratio, (size << 4) as u16) + (1 << 11)) >> 12) + (size << 3);
-        (SubPixel { x: place(x, self.width), y: place(y, self.height) }, inverse)
+        self.viewport(0).project(point)
+    }
+
+    /// Its viewport, for places that are `bias` sixteenths of a pixel too large.
+    #[inline(always)]
+    pub fn viewport(&self, bias: i32) -> Viewport {
+        let axis = |size: i32| [size << 19, (((size << 3) + bias) << 12) + (1 << 11)];
+        Viewport([axis(self.width), axis(self.height)])
     }
 
     /// Where such a point falls, with [`FINE`] bits.

@@ -81,26 +81,18 @@ impl<'a> Stage<'a> {
         known.or_else(|| self.files.push(Art::of(file)).ok().map(|()| self.files.len() - 1)).map(|number| number as u8)
     }
 
-    /// The least `w` of a clip point whose depth is not held to [`NEAREST`].
     #[inline(always)]
-    pub fn nearest_w(&self, frustum: &Frustum) -> i32 {
-        let w = fixed::scale(frustum.depth_factor.into(), self.depth_bits - 20);
-        w + (w >> 6) + 2
-    }
-
-    /// The 20-bit depth of a clip point beyond that, whose `w` has this reciprocal.
-    #[inline(always)]
-    pub fn unclamped_depth(&self, frustum: &Frustum, inverse: Reciprocal) -> u32 {
-        (u32::from(inverse.mantissa) * u32::from(frustum.depth_factor))
-            .wrapping_shr((47 - self.depth_bits - inverse.zeros as i32) as u32)
+    pub fn depth_scale(&self, frustum: &Frustum) -> DepthScale {
+        DepthScale { factor: frustum.depth_factor.into(), shift: (47 - self.depth_bits) as u32 }
     }
 
     /// The 20-bit depth of a clip point's `w`.
     pub fn depth_at(&self, frustum: &Frustum, w: i32) -> i32 {
-        if w < self.nearest_w(frustum) {
+        let scale = self.depth_scale(frustum);
+        if w < scale.nearest_w() {
             return NEAREST;
         }
-        (self.unclamped_depth(frustum, Reciprocal::of(w as u32)) as i32).clamp(FARTHEST, NEAREST)
+        (scale.unclamped(Reciprocal::of(w as u32)) as i32).clamp(FARTHEST, NEAREST)
     }
 
     /// How much fog lies before something at a 20-bit depth.
@@ -129,6 +121,28 @@ impl<'a> Stage<'a> {
         let shift = i32::from(exponent) - self.depth_bits;
         let limited = if shift < 0 { nearness.clamp(0, (NEAREST >> (-shift).min(20)) + 1) } else { nearness };
         fixed::scale(limited, (-shift).min(20)).clamp(FARTHEST, NEAREST)
+    }
+}
+
+/// Turns a clip point's `w` into a 20-bit depth.
+#[derive(Clone, Copy)]
+pub struct DepthScale {
+    factor: u32,
+    shift: u32,
+}
+
+impl DepthScale {
+    /// The least `w` whose depth is not held to [`NEAREST`].
+    #[inline(always)]
+    pub fn nearest_w(self) -> i32 {
+        let w = fixed::scale(self.factor as i32, 27 - self.shift as i32);
+        w + (w >> 6) + 2
+    }
+
+    /// The depth beyond that, where `w` has this reciprocal.
+    #[inline(always)]
+    pub fn unclamped(self, inverse: Reciprocal) -> u32 {
+        (u32::from(inverse.mantissa) * self.factor).wrapping_shr(self.shift.wrapping_sub(inverse.zeros))
     }
 }
 

@@ -48,7 +48,15 @@ impl<'a> Faces<'a> {
 
         let mut mappings = Mappings::new(spacing);
         let mapping = |piece: &Piece| {
-            piece.paint().map(|paint| mappings.find(piece, paint, &self.textures[paint.material], writer))
+            piece.paint().map(|paint| {
+                mappings.find(
+                    piece,
+                    paint,
+                    &self.textures[paint.material],
+                    light_map::takes_light(piece, self.lighter),
+                    writer,
+                )
+            })
         };
         let mappings: Vec<_> = pieces.iter().map(mapping).collect();
         limit::check(writer.count::<Mapping>() as usize, NONE.into(), "different texture alignments", self.context)?;

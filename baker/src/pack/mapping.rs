@@ -15,6 +15,8 @@ const TOLERANCE: f64 = 0.1;
 /// How far a light map may miss a vertex colour before it is made finer, and how often it may be halved.
 const COLOUR_TOLERANCE: f64 = 0.025;
 const MAX_HALVINGS: u8 = 2;
+/// How often one that holds only vertex colours may be doubled instead. Fewer samples are faster to draw.
+const MAX_DOUBLINGS: u8 = 3;
 /// The most samples along one side of a light map.
 pub const MAX_SAMPLES: i32 = u8::MAX as i32;
 /// One texel in Q12.
@@ -68,8 +70,15 @@ impl Mappings {
         Self { spacing, written: FxHashMap::default() }
     }
 
-    /// The mapping for a piece, and its index.
-    pub fn find(&mut self, piece: &Piece, paint: &Paint, texture: &Placed, writer: &mut Writer) -> (u32, Mapping) {
+    /// The mapping for a piece, and its index. `is_lit` says that light falls on it.
+    pub fn find(
+        &mut self,
+        piece: &Piece,
+        paint: &Paint,
+        texture: &Placed,
+        is_lit: bool,
+        writer: &mut Writer,
+    ) -> (u32, Mapping) {
         let normal = grid_plane(piece).normal;
         let exact = [0, 1].map(|axis| paint.uv[axis] * texture.size[axis]);
         let density = exact.map(|function| function.truncate().reject_from_normalized(normal).length());
@@ -78,6 +87,13 @@ impl Mappings {
             let finer = axes.map(|axis| Axis { light_shift: (axis.light_shift - 1).max(8), ..axis });
             if !holds_colours(&Grid::new(&axes, piece), piece) && fits(&Grid::new(&finer, piece), piece) {
                 axes = finer;
+            }
+        }
+        for axis in (0..MAX_DOUBLINGS).flat_map(|_| [0, 1]).filter(|_| !is_lit && !piece.tints.is_empty()) {
+            let mut coarser = axes;
+            coarser[axis].light_shift = (axes[axis].light_shift + 1).min(24);
+            if holds_colours(&Grid::new(&coarser, piece), piece) {
+                axes = coarser;
             }
         }
         // A texel is then 1 to 2 pixels wide on a face seen head on.
@@ -139,7 +155,7 @@ fn holds_colours(grid: &Grid, piece: &Piece) -> bool {
         let blend = at(0, 0).lerp(at(1, 0), share.x).lerp(at(0, 1).lerp(at(1, 1), share.x), share.y);
         blend.abs_diff_eq(piece.colour_at(point), COLOUR_TOLERANCE)
     };
-    let edges = piece.tints.iter().flat_map(|face| face.polygon.edges());
-    let points = edges.flat_map(|(a, b)| [0.0, 0.17, 0.37, 0.5].map(|share| a.lerp(b, share)));
+    let edges = piece.tints.iter().flat_map(|face| face.polygon.edges()).chain(piece.polygon.edges());
+    let points = edges.flat_map(|(a, b)| [0.0, 0.07, 0.17, 0.27, 0.37, 0.5].map(|share| a.lerp(b, share)));
     points.filter(|&point| piece.bounds.grown(1e-3).touches(&Aabb::around([point]))).all(is_held)
 }

@@ -14,7 +14,8 @@ use super::large::Corner;
 use super::lens::Lens;
 use super::object::Phase;
 use super::placement::Placement;
-use super::sift::Sieve;
+use super::sift::{self, Sieve};
+use crate::hint::keep_rolled;
 use crate::record::{Batch, Head, Kind, Listed, Projected, Rules, words};
 use crate::screen::Rect;
 use crate::stage::Stage;
@@ -119,9 +120,10 @@ impl<'a> Builder<'_, 'a> {
     #[inline(never)]
     fn clusters(&mut self, clusters: &[Cluster], mesh: &Mesh) {
         let (mut area, mut sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
+        let lens = Lens::new(mesh.placement, &self.screen, &self.frustum, &self.stage);
         for cluster in clusters {
             if let Some(middle) = mesh.placement.reaches(cluster, mesh.centre_of(cluster), &sides) {
-                self.cluster(cluster, middle, mesh);
+                self.cluster(cluster, middle, mesh, &lens);
                 if area != self.arena.state.area {
                     (area, sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
                 }
@@ -130,80 +132,90 @@ impl<'a> Builder<'_, 'a> {
     }
 
     #[inline(never)]
-    fn cluster(&mut self, cluster: &Cluster, middle: ClipPoint, mesh: &Mesh) -> Option<()> {
+    fn cluster(&mut self, cluster: &Cluster, middle: ClipPoint, mesh: &Mesh, lens: &Lens) -> Option<()> {
         let texture = mesh.textures.get(usize::from(cluster.texture))?;
-        let sources = format::run(mesh.vertices, cluster.first_vertex, cluster.vertex_count.into());
-        let triangles =
-            format::run(mesh.triangles, cluster.first_triangle, cluster.triangle_count.min(Sieve::CAPACITY).into());
-        let mut vertices = [Projected::default(); CLUSTER_VERTICES];
-        let lens = Lens { placement: mesh.placement, screen: &self.screen, frustum: &self.frustum, stage: &self.stage };
-        let (extent, is_clear) = lens.extent_of(middle, mesh.placement.radius_of(cluster));
-        let at_rest = sources.iter().map(|source| source.position.map(i32::from));
-        let mut unfit = match mesh.pose_for(cluster) {
-            Some(pose) => lens.project::<false>(
-                (cluster.first_vertex..).zip(sources).map(|(index, source)| pose.position(index, source)),
-                &mut vertices,
-            ),
-            None if is_clear => lens.project::<true>(at_rest, &mut vertices),
-            None => lens.project::<false>(at_rest, &mut vertices),
-        };
-        // Products of longer sides would overflow.
-        if (extent.right - extent.left).max(extent.bottom - extent.top) > 1900 {
-            unfit = u32::MAX;
-        }
-        mesh.add_light(cluster, sources, &mut vertices);
-
-        let start = batch_start(cluster);
-        while self.arena.free(Kind::Batch, triangles.len()).len() < start + triangles.len() {
+        let (sources, triangles) = mesh.parts_of(cluster);
+        let (start, roomy_start) = (batch_start(sources.len()), batch_start(CLUSTER_VERTICES));
+        while self.arena.free(Kind::Batch, triangles.len()).len() < roomy_start + triangles.len() {
             self.arena.make_room()?;
         }
         let area = self.arena.state.area;
-        let (front, listed) = self.arena.free(Kind::Batch, triangles.len()).split_at_mut_checked(start)?;
-        let (mut front, listed) = (&mut front[words::<Head>()..], bytemuck::cast_slice_mut(listed));
+        let record = self.arena.free(Kind::Batch, triangles.len());
+        let (front, listed) = record.split_at_mut_checked(roomy_start)?;
+        let vertices = bytemuck::cast_slice_mut(&mut front[batch_start(0)..]).first_chunk_mut()?;
+        let listed: &mut [Listed] = bytemuck::cast_slice_mut(listed);
+
+        let reach = lens.reach_of(middle, mesh.placement.radius_of(cluster));
+        let unfit = mesh.project(lens, cluster, sources, reach.is_clear, vertices);
         let is_textured = cluster.flags & Cluster::PLAIN == 0
             && matches!(self.stage.settings.shading, Shading::Lit | Shading::Textured);
         let facing =
             if cluster.flags & Cluster::TWO_SIDED != 0 { 0 } else { 1 - 2 * i32::from(mesh.placement.is_mirrored) };
-        let mut sieve = Sieve { vertices: &vertices, unfit, facing, is_textured, area, large: 0 };
-        let (count, mut large) = (sieve.sift(triangles, listed), sieve.large);
+        let uv_shift = cluster.uv_shift.min(12);
+        let mut sieve = Sieve {
+            vertices,
+            unfit,
+            facing,
+            texture: is_textured.then_some((sources, uv_shift)),
+            origin: Projected::BIAS + (area.top << 4) - 7,
+            rows: area.bottom - area.top,
+            width: area.right,
+            large: 0,
+        };
+        let count =
+            if reach.is_clear { sieve.sift::<true>(triangles, listed) } else { sieve.sift::<false>(triangles, listed) };
+        let large = sieve.large;
         if count == 0 && large == 0 {
             return Some(());
         }
 
         let mut rules = mesh.rules;
-        let number = if let Subject::Object(number) = mesh.subject { number.saturating_add(1) } else { 0 };
         let depth = self.stage.depth_at(&self.frustum, middle.0[2]);
-        Phase::of(texture).apply(
-            &mut rules,
-            &self.stage,
-            number,
-            mesh.sorting_w.map_or(depth, |w| self.stage.depth_at(&self.frustum, w)),
-        );
+        let sorting_depth = mesh.sorting_w.map_or(depth, |w| self.stage.depth_at(&self.frustum, w));
+        Phase::of(texture).apply(&mut rules, &self.stage, mesh.number(), sorting_depth);
         let frame = frame_of(cluster.texture, texture, self.stage.ticks);
         self.stats.animated |= is_animated(texture);
-        let rows = |(top, last): (u8, u8), listed: &Listed| (top.min(listed.top), last.max(listed.last));
-        let (top, last) = listed[..count].iter().fold((u8::MAX, 0), rows);
-        let rows = Rect { top: area.top + i32::from(top), bottom: area.top + i32::from(last) + 1, ..extent };
-        if let Some(rect) = rows.overlap(area).filter(|_| count > 0) {
-            let flags = if mesh.is_shaded { cluster.flags } else { cluster.flags & !Cluster::TINTED };
+        let [top, last] = sift::rows_of(&listed[..count]).map(|row| area.top + row);
+        if let Some(rect) = (Rect { left: reach.left, right: reach.right, top, bottom: last + 1 }).overlap(area) {
+            let batch = Batch {
+                first_vertex: cluster.first_vertex,
+                texture: frame,
+                vertex_count: sources.len() as u8,
+                triangle_count: count as u8,
+                uv_shift,
+                flags: if mesh.is_shaded { cluster.flags } else { cluster.flags & !Cluster::TINTED },
+                farthest: if mesh.sorting_w.is_some() {
+                    Batch::SORTS_AS_ONE
+                } else {
+                    (self.stage.depth_at(&self.frustum, reach.far_w) >> 4) as u16
+                },
+            };
+            let mut front = &mut front[words::<Head>()..];
             put(&mut front, &[rules.in_fog(self.stage.fog_at(depth))]);
-            let (vertex_count, triangle_count, uv_shift) =
-                (cluster.vertex_count, count as u8, cluster.uv_shift.min(12));
-            put(
-                &mut front,
-                &[Batch {
-                    first_vertex: cluster.first_vertex,
-                    texture: frame,
-                    vertex_count,
-                    triangle_count,
-                    uv_shift,
-                    flags,
-                    sorts_as_one: mesh.sorting_w.is_some().into(),
-                }],
-            );
-            put(&mut front, &vertices[..sources.len()]);
+            put(&mut front, &[batch]);
+            for index in if start < roomy_start { 0..count } else { 0..0 } {
+                record[start + index] = record[roomy_start + index];
+                keep_rolled();
+            }
             self.arena.commit(Head::new(Kind::Batch, mesh.file, mesh.subject), rect, start + count, count);
         }
+        if large != 0 {
+            self.large_triangles(cluster, large, (frame, texture), mesh, rules);
+        }
+        Some(())
+    }
+
+    /// Lists each of the cluster's triangles that has its bit set in `large` as a surface.
+    #[inline(never)]
+    fn large_triangles(
+        &mut self,
+        cluster: &Cluster,
+        mut large: u128,
+        (frame, texture): (u16, &Texture),
+        mesh: &Mesh,
+        rules: Rules,
+    ) -> Option<()> {
+        let ((sources, triangles), number) = (mesh.parts_of(cluster), mesh.number());
         let corner =
             |at: usize| Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?));
         // A sprite's two triangles are flat and evenly mapped, so they can be one surface.
@@ -247,26 +259,51 @@ impl Mesh<'_, '_> {
         self.pose_for(cluster).map_or(cluster.centre.map(i32::from), |pose| pose.centre(cluster))
     }
 
-    #[inline(never)]
-    fn add_light(&self, cluster: &Cluster, sources: &[MeshVertex], vertices: &mut [Projected]) {
-        for (number, (source, vertex)) in sources.iter().zip(vertices).enumerate() {
-            // Half a level more, so that the table's rows are rounded to.
-            vertex.shade |=
-                (self.light_on(cluster, cluster.first_vertex.wrapping_add(number as u32), source) + 64) as u32;
+    /// Its place in the order in which the game drew its objects, after the level's props.
+    #[inline(always)]
+    fn number(&self) -> u16 {
+        if let Subject::Object(number) = self.subject { number.saturating_add(1) } else { 0 }
+    }
+
+    #[inline(always)]
+    fn parts_of(&self, cluster: &Cluster) -> (&[MeshVertex], &[Triangle]) {
+        (
+            format::run(self.vertices, cluster.first_vertex, cluster.vertex_count.min(CLUSTER_VERTICES as u8).into()),
+            format::run(self.triangles, cluster.first_triangle, cluster.triangle_count.min(Sieve::CAPACITY).into()),
+        )
+    }
+
+    /// Puts a cluster's `sources` on the screen, lit, as [`Lens::project`] does.
+    #[inline(always)]
+    fn project(
+        &self,
+        lens: &Lens,
+        cluster: &Cluster,
+        sources: &[MeshVertex],
+        is_clear: bool,
+        vertices: &mut [Projected; CLUSTER_VERTICES],
+    ) -> u32 {
+        let (first, pose, light) = (cluster.first_vertex, self.pose_for(cluster), self.light);
+        if is_clear && pose.is_none() && self.is_shaded && !self.is_sunlit {
+            return lens.project::<true>(sources, vertices, move |_, it| (at_rest(it), shaded(light, it.shade)));
         }
+        lens.project::<false>(sources, vertices, |number, source| {
+            let index = first.wrapping_add(number);
+            (pose.map_or(at_rest(source), |pose| pose.position(index, source)), self.light_on(cluster, index, source))
+        })
     }
 
     #[inline(always)]
     fn to_clip(&self, cluster: &Cluster, index: u32, vertex: &MeshVertex) -> ClipPoint {
         self.placement
-            .to_clip(self.pose_for(cluster).map_or(vertex.position.map(i32::from), |pose| pose.position(index, vertex)))
+            .transform
+            .to_clip(self.pose_for(cluster).map_or(at_rest(vertex), |pose| pose.position(index, vertex)))
     }
 
     /// The light on a vertex, in sixteenths.
     #[inline(always)]
     fn light_on(&self, cluster: &Cluster, index: u32, vertex: &MeshVertex) -> i32 {
-        let shade = if self.is_shaded { i32::from(vertex.shade) + 1 } else { 256 };
-        let light = (shade * self.light) >> 4;
+        let light = shaded(self.light, if self.is_shaded { vertex.shade } else { u8::MAX });
         if !self.is_sunlit {
             return light;
         }
@@ -287,6 +324,17 @@ impl Mesh<'_, '_> {
     }
 }
 
+#[inline(always)]
+fn at_rest(vertex: &MeshVertex) -> [i32; 3] {
+    [vertex.position[0].into(), vertex.position[1].into(), vertex.position[2].into()]
+}
+
+/// `light` on a vertex of this grey, in sixteenths.
+#[inline(always)]
+fn shaded(light: i32, grey: u8) -> i32 {
+    (i32::from(grey) * light + light) >> 4
+}
+
 /// The corners of `one`, turned so that the far corner of `other` comes next round their joint outline, and that corner.
 fn quad(one: Triangle, other: Triangle) -> Option<([usize; 3], usize)> {
     let (mut corners, others) = (one.corners(), other.corners());
@@ -297,8 +345,8 @@ fn quad(one: Triangle, other: Triangle) -> Option<([usize; 3], usize)> {
 
 /// The words before a batch's triangles.
 #[inline(always)]
-fn batch_start(cluster: &Cluster) -> usize {
-    words::<Head>() + words::<Rules>() + words::<Batch>() + usize::from(cluster.vertex_count) * words::<Projected>()
+fn batch_start(vertices: usize) -> usize {
+    words::<Head>() + words::<Rules>() + words::<Batch>() + vertices * words::<Projected>()
 }
 
 /// Without a level, depth is scaled to suit the first model, which may be a ring or a mountain.

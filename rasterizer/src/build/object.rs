@@ -61,7 +61,7 @@ pub fn order_of(painter: bool, offset: usize, head: &Head, mut rest: &[u32], tri
     }
     let order = take::<Rules>(&mut rest).map_or(0, |rules| rules.order);
     let of_triangle = |index: usize| {
-        let parts = BatchParts::read(rest).filter(|parts| parts.batch.sorts_as_one == 0)?;
+        let parts = BatchParts::read(rest).filter(|parts| parts.batch.farthest != record::Batch::SORTS_AS_ONE)?;
         let depths = parts
             .triangles
             .get(index)?

@@ -17,11 +17,8 @@ const SUN: [i16; 3] = [46, -61, 102];
 const CLUSTERS_FOR_CONES: usize = 6;
 
 pub struct Placement {
-    /// With `shift` and `origin`, turns model units into a clip point.
-    rows: [[i16; 3]; 3],
-    shift: u32,
-    origin: [i32; 3],
-    /// The length of the longest axis, on the scale of `rows`.
+    pub transform: Transform,
+    /// The length of the longest axis, on the scale of the transform's rows.
     unit: i32,
     /// The middle of the model, and its radius in Q16 metres.
     pub centre: Point,
@@ -66,12 +63,11 @@ impl Builder<'_, '_> {
             eye.to_array().map(|part| (part as i32).clamp(-1 << 29, 1 << 29))
         });
         Some(Placement {
-            rows: self
-                .frustum
-                .rows
-                .map(|row| columns.map(|column| ((fixed::dot(row, column) + (1 << 14)) >> 15) as i16)),
-            shift,
-            origin: self.frustum.to_clip(centre).0,
+            transform: Transform {
+                rows: self.frustum.rows.map(|row| columns.map(|column| (fixed::dot(row, column) + (1 << 14)) >> 15)),
+                shift,
+                origin: self.frustum.to_clip(centre).0,
+            },
             unit,
             centre,
             radius,
@@ -102,24 +98,38 @@ pub struct Sides {
     length: i32,
 }
 
-impl Placement {
+/// Turns model units into a clip point.
+#[derive(Clone, Copy)]
+pub struct Transform {
+    rows: [[i32; 3]; 3],
+    shift: u32,
+    origin: [i32; 3],
+}
+
+impl Transform {
     #[inline(always)]
-    pub fn to_clip(&self, position: [i32; 3]) -> ClipPoint {
-        let along = |row: usize| (fixed::dot(self.rows[row], position) >> self.shift).wrapping_add(self.origin[row]);
+    pub fn to_clip(&self, [x, y, z]: [i32; 3]) -> ClipPoint {
+        let along = |row: usize| {
+            let [a, b, c] = self.rows[row];
+            let sum = a.wrapping_mul(x).wrapping_add(b.wrapping_mul(y)).wrapping_add(c.wrapping_mul(z));
+            (sum >> self.shift).wrapping_add(self.origin[row])
+        };
         ClipPoint([along(0), along(1), along(2)])
     }
+}
 
+impl Placement {
     /// In Q16 metres.
     #[inline(always)]
     pub fn radius_of(&self, cluster: &Cluster) -> i32 {
-        (i32::from(cluster.radius) * self.unit) >> self.shift
+        (i32::from(cluster.radius) * self.unit) >> self.transform.shift
     }
 
     /// Where the middle of `cluster`, which is now at `centre`, is seen, if any front of it can be within `sides`.
     #[inline(never)]
     pub fn reaches(&self, cluster: &Cluster, centre: [i32; 3], sides: &Sides) -> Option<ClipPoint> {
         let radius = (self.radius_of(cluster) >> 8) * sides.length + 512;
-        let middle = self.to_clip(centre).0;
+        let middle = self.transform.to_clip(centre).0;
         (sides.normals.iter().all(|&normal| fixed::project(normal, middle) > radius.wrapping_neg())
             && !self.faces_away(cluster))
         .then_some(ClipPoint(middle))

@@ -1,249 +1,290 @@
 //! Drawing a batch's small triangles.
 
-use postern_core::format::{self, Cluster, HOLE, LightTable, MeshVertex, Texel, Texture};
+use postern_core::format::{self, CLUSTER_VERTICES, Cluster, HOLE, LightTable, MeshVertex, Texel, Texture};
 use postern_core::texture::{Image, Texels};
 
-use super::ink::{self, Cursor, CutOut, Ink, Lit, Shaded, Solid, Stretch};
+use super::ink::{self, Cursor, Holed, Ink, Lit, Shaded, Solid, Stretch};
 use super::pen::{Canvas, Pen, Source};
-use super::triangle::{Corners, Plane, Rows, Weights};
-use crate::record::{BatchParts, Head, Listed};
+use super::target::Target;
+use super::triangle::{self, BIAS, Corners, Outline, Plane, Rises, Rows, STRIP, Slopes, pack, rises};
+use crate::Shading;
+use crate::hint::{keep_rolled, opaque, settle};
+use crate::record::{Batch, Head, Listed, Projected};
 use crate::stage::Stage;
-use crate::{Shading, hint};
-
-/// A triangle taller than this, in sixteenths of a pixel, has an error of perspective that is worth halving.
-const LEANING_HEIGHT: u16 = 160;
 
 /// What a batch's triangles show.
 #[derive(Clone, Copy, PartialEq)]
 enum Fill {
     Texture,
-    /// The colour of the texel at any corner.
-    Texel,
-    Light,
+    /// One colour of the palette, under changing light.
+    Shaded,
+    /// White under one light.
     OneLight,
 }
 
+/// A batch in one band, and the triangle of it that is being drawn.
 pub struct Painter<'p> {
-    parts: BatchParts<'p>,
+    piece: Piece<'p>,
+    batch: &'p Batch,
+    vertices: &'p [Projected; CLUSTER_VERTICES],
     sources: &'p [MeshVertex],
     image: Image<'p>,
     table: &'p LightTable,
     fill: Fill,
+    /// Whether the texture shows, if only as the texel at each triangle's first corner.
+    is_textured: bool,
     has_mips: bool,
-    /// How far to shift a vertex's `uv` left to fill its field of a packed place, plus 2.
-    uv_shifts: [u32; 2],
+    uv_shift: u32,
     row_field: u32,
+    /// The list's first row, counted as vertices are.
     first_row: i32,
+    /// The rows of the list that are being drawn, and their width.
+    first: i32,
+    end: i32,
+    width: i32,
 }
 
-/// A triangle on its way down a band.
-struct Job<'j> {
-    rows: Rows,
-    weights: Weights,
-    /// At the left of the next row, and the steps across and down.
+/// A triangle that is ready to draw on some rows.
+struct Piece<'p> {
+    outline: Outline,
+    slopes: Slopes,
+    /// As [`Slopes::in_buffer`] gives them.
     cursors: Plane<Cursor>,
-    texels: Texels<'j>,
+    texels: Texels<'p>,
     /// The palette index, where there is only one.
     index: u8,
-    table: &'j LightTable,
-    /// Where the next row starts in the buffers.
-    row_start: usize,
-    width: i32,
-    colour: &'j mut [u16],
-    depth: &'j mut [u16],
 }
 
-impl<'j> Job<'j> {
-    fn new(painter: &Painter<'j>, width: i32, colour: &'j mut [u16], depth: &'j mut [u16]) -> Self {
-        let (rows, weights, cursors) = Default::default();
-        Self {
-            rows,
-            weights,
-            cursors,
-            texels: painter.image.mip(0),
-            index: HOLE,
-            table: painter.table,
-            row_start: 0,
-            width,
-            colour,
-            depth,
-        }
-    }
-
-    /// The next row's columns in the picture, and the cursor at the first.
+impl Piece<'_> {
+    /// Calls `row` with the first place and the one past the last on each row, and the cursor at place 0.
     #[inline(always)]
-    fn advance(&mut self) -> (i32, i32, Cursor) {
-        let ([left, right], [row, step, down]) = (self.rows.advance(), self.cursors);
-        self.cursors[0] = row.next(down);
-        (left.max(0), right.min(self.width), row.after(step, left.max(0)))
-    }
-
-    /// A function of its own, so that its pixel loop has every register.
-    #[inline(never)]
-    fn fill<I: Ink, const DEPTH: bool>(&mut self, ink: impl Fn(&Self) -> I) {
-        // Reading fields in place is cheaper than the copies to the stack that the optimiser would make of them.
-        let job = hint::in_memory(self);
+    fn each_row(&mut self, mut row: impl FnMut(u16, u16, Cursor)) {
+        let (mut at, mut long) = (self.cursors[0], self.outline.long);
+        let (mut short, mut count) = self.outline.short[0];
         loop {
-            let ((start, end, at), row_start) = (job.advance(), job.row_start);
-            job.row_start += job.width as usize;
-            if start < end {
-                let (range, ink, step) =
-                    (row_start + start as usize..row_start + end as usize, ink(job), job.cursors[1]);
-                match (job.colour.get_mut(range.clone()), job.depth.get_mut(range)) {
-                    (Some(pixels), Some(depths)) if DEPTH => ink::paint_with_depth(ink, pixels, depths, at, step),
-                    (Some(pixels), _) if !DEPTH => _ = ink::paint(ink, pixels, at, step),
-                    _ => return,
+            let is_bent_left = opaque(self.slopes.area as u32) as i32 <= 0;
+            let (mut left, mut right) = if is_bent_left { (short, long) } else { (long, short) };
+            loop {
+                row(left.advance() as u16, right.advance() as u16, at);
+                keep_rolled();
+                (at, count) = (at.after(self.cursors[2], 1), opaque(count as u32) as i32 - 1);
+                if count == 0 {
+                    break;
                 }
             }
-            if !job.rows.has_more() {
+            count = core::mem::take(&mut self.outline.short[1].1);
+            if count == 0 {
                 return;
             }
+            (short, long) = (self.outline.short[1].0, if self.slopes.area <= 0 { right } else { left });
         }
     }
 }
 
 impl<'p> Painter<'p> {
     #[inline(always)]
-    pub fn new(stage: &Stage<'p>, head: &Head, parts: BatchParts<'p>, first_row: i32) -> Option<Self> {
-        let (file, batch) = (stage.files.get(head.file())?, parts.batch);
+    pub fn new(
+        stage: &Stage<'p>,
+        head: &Head,
+        batch: &'p Batch,
+        vertices: &'p [Projected; CLUSTER_VERTICES],
+        first_row: i32,
+        canvas: &Canvas,
+    ) -> Option<Self> {
+        let file = stage.files.get(head.file())?;
         let image = file.images.get(batch.texture)?;
+        let is_textured = matches!(stage.settings.shading, Shading::Lit | Shading::Textured);
         let fill = match stage.settings.shading {
-            Shading::Gouraud => Fill::Light,
             Shading::Flat => Fill::OneLight,
-            _ if batch.flags & Cluster::PLAIN != 0 => Fill::Texel,
-            _ => Fill::Texture,
+            _ if is_textured && batch.flags & Cluster::PLAIN == 0 => Fill::Texture,
+            _ => Fill::Shaded,
         };
-        let (row_field, uv_shift) = (image.texture().row_field(), u32::from(batch.uv_shift));
+        let (row_field, uv_shift) = (image.texture().row_field(), u32::from(batch.uv_shift & 15));
+        let (outline, slopes, cursors) = Default::default();
         Some(Self {
-            parts,
+            piece: Piece { outline, slopes, cursors, texels: image.mip(0), index: HOLE },
+            batch,
+            vertices,
             sources: format::run(file.vertices, batch.first_vertex, batch.vertex_count.into()),
             image,
             table: file.table,
             fill,
+            is_textured,
             has_mips: stage.settings.mips,
-            uv_shifts: [uv_shift + 18 - row_field, uv_shift + row_field - 14],
+            uv_shift,
             row_field,
-            first_row,
+            first_row: first_row + BIAS,
+            first: canvas.area.top - first_row,
+            end: canvas.area.bottom - first_row,
+            width: canvas.area.right,
         })
     }
 
     /// The flags of the texture that apply.
+    #[inline(always)]
     pub fn effects(&self) -> u8 {
-        self.image.texture().flags
-            & if matches!(self.fill, Fill::Light | Fill::OneLight) { !Texture::CUT_OUT } else { u8::MAX }
+        self.image.texture().flags & if self.is_textured { u8::MAX } else { !Texture::CUT_OUT }
     }
 
-    /// Draws the rows of `triangles` that lie in the canvas.
-    #[inline(never)]
-    pub fn draw(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
-        let (has_holes, has_depth, area) = (pen.effects & Texture::CUT_OUT != 0, !canvas.depth.is_empty(), canvas.area);
-        if !pen.is_plain(canvas)
-            || self.parts.batch.flags & Cluster::TINTED != 0
-            || has_holes && (self.fill == Fill::Texel || !has_depth)
-        {
-            return self.draw_with_pen(canvas, triangles, pen);
-        }
-        let fill: fn(&mut Job) = match (self.fill, has_depth) {
-            (Fill::Texture, true) if has_holes => |job| job.fill::<_, true>(|job| CutOut(job.texels, job.table)),
-            (Fill::Texture, true) => |job| job.fill::<_, true>(|job| Lit(job.texels, job.table)),
-            (Fill::Texture, false) => |job| job.fill::<_, false>(|job| Lit(job.texels, job.table)),
-            (Fill::OneLight, true) => |job| {
-                let ink = Solid(job.table.0[job.cursors[0].level()][usize::from(HOLE)]);
-                job.fill::<_, true>(move |_| ink);
-            },
-            (_, true) => |job| job.fill::<_, true>(|job| Shaded(job.index, job.table)),
-            (_, false) => |job| job.fill::<_, false>(|job| Shaded(job.index, job.table)),
+    /// Draws the rows of `triangles` that lie in the canvas, which has under 2¹⁶ pixels.
+    #[inline(always)]
+    pub fn draw(&mut self, canvas: &mut Canvas, triangles: &[Listed], pen: &Pen) {
+        let (has_holes, has_depth) = (pen.effects & Texture::CUT_OUT != 0, !canvas.depth.is_empty());
+        let is_plain = pen.is_plain(canvas) && self.batch.flags & Cluster::TINTED == 0;
+        let paint: Option<Paint<'p>> = match (self.fill, has_holes, has_depth) {
+            _ if !is_plain => None,
+            (Fill::Texture, true, true) => Some(Self::paint::<Holed<Lit>, true>),
+            (Fill::Texture, false, true) => Some(Self::paint::<Lit, true>),
+            (Fill::Texture, false, false) => Some(Self::paint::<Lit, false>),
+            (Fill::Shaded, false, true) => Some(Self::paint::<Shaded, true>),
+            (Fill::Shaded, false, false) => Some(Self::paint::<Shaded, false>),
+            (Fill::OneLight, _, true) => Some(Self::paint::<Solid, true>),
+            _ => None,
         };
-        let mut job = Job::new(self, area.right, canvas.colour, canvas.depth);
-        let (first, end) = (area.top - self.first_row, area.bottom - self.first_row);
+        self.draw_each(canvas, triangles, pen, paint);
+    }
+
+    #[inline(never)]
+    fn draw_each(&mut self, canvas: &mut Canvas, triangles: &[Listed], pen: &Pen, paint: Option<Paint<'p>>) {
+        let (first, end) = (self.first, self.end);
         for listed in triangles {
-            if i32::from(listed.top) < end
-                && i32::from(listed.last) >= first
-                && self.prepare(&mut job, listed, first, end).is_some()
-            {
-                fill(&mut job);
+            keep_rolled();
+            let (top, last) = (i32::from(listed.top), i32::from(listed.last));
+            if top < end && last >= first {
+                let rows = [top.max(first), end.min(last + 1)];
+                match paint {
+                    Some(paint) if listed.corners.0 & Listed::NEEDS_CARE == 0 => {
+                        paint(self, canvas, listed.corners, rows[0], rows[1])
+                    }
+                    _ => self.draw_with_care(canvas, listed.corners, rows, pen, paint),
+                }
             }
-            hint::keep_rolled();
+        }
+    }
+
+    /// Draws a strip at a time if the texture needs some perspective, and with the pen if no other loop will do.
+    #[inline(never)]
+    fn draw_with_care(
+        &mut self,
+        canvas: &mut Canvas,
+        triangle: format::Triangle,
+        [mut top, end]: [i32; 2],
+        pen: &Pen,
+        paint: Option<Paint<'p>>,
+    ) {
+        let is_inside = |corner: &Projected| corner.place().x as u32 <= (self.width << 4) as u32;
+        let [a, b, c] = self.corners_of(triangle);
+        let paint = paint.filter(|_| is_inside(a) && is_inside(b) && is_inside(c));
+        while top < end {
+            let strip_end = ((top + self.first_row) | (STRIP - 1)) + 1 - self.first_row;
+            let rows = [top, if triangle.0 & Listed::NEEDS_CARE == 0 { end } else { end.min(strip_end) }];
+            match paint {
+                Some(paint) => paint(self, canvas, triangle, rows[0], rows[1]),
+                None => self.draw_with_pen(canvas, triangle, rows, pen),
+            }
+            top = rows[1];
         }
     }
 
     #[inline(never)]
-    fn draw_with_pen(&self, canvas: &mut Canvas, triangles: &[Listed], pen: Pen) {
-        let (area, mut job) = (canvas.area, Job::new(self, canvas.area.right, &mut [], &mut []));
-        let (first, end) = (area.top - self.first_row, area.bottom - self.first_row);
-        for listed in triangles.iter().filter(|listed| i32::from(listed.top) < end && i32::from(listed.last) >= first) {
-            let Some(top) = self.prepare(&mut job, listed, first, end) else { continue };
-            let (index, tints) = (Texel(job.index), self.tints(listed, &job.weights));
-            let pen = Pen {
-                source: Source::Texture(
-                    if self.fill == Fill::Texture { job.texels } else { Texels::plain(&index) },
-                    self.table,
-                ),
-                ..pen
-            };
-            for y in top.. {
-                let (start, end, at) = job.advance();
-                if start < end {
-                    let (column, row) = (start - job.weights.column, y - top + job.weights.skipped);
-                    let tint_at =
-                        |[first, across, down]: Plane<i32>| (first + across * column + down * row).clamp(0, 4095) << 8;
-                    let tint = tints.map(|tints| [tints.map(tint_at), tints.map(|plane| plane[1] << 8)]);
-                    pen.draw(canvas, &Stretch { y, start, end, at, step: job.cursors[1], tint });
-                }
-                if !job.rows.has_more() {
-                    break;
-                }
+    fn paint<I: TriangleInk<'p>, const DEPTH: bool>(
+        &mut self,
+        canvas: &mut Canvas,
+        triangle: format::Triangle,
+        top: i32,
+        end: i32,
+    ) {
+        self.prepare(I::FILL, triangle, [top, end], |painter| painter.width);
+        let (ink, step) = (I::of(&self.piece, self.table), self.piece.cursors[1]);
+        let Some(mut target) = Target::<DEPTH>::new(canvas.colour, canvas.depth) else { return };
+        self.piece
+            .each_row(|start, end, at| target.paint(ink, start.into(), end.into(), at.after(step, start.into()), step));
+    }
+
+    #[inline(never)]
+    fn draw_with_pen(&mut self, canvas: &mut Canvas, triangle: format::Triangle, rows: [i32; 2], pen: &Pen) {
+        self.prepare(self.fill, triangle, rows, |_| 0);
+        let (index, tints, step) = (Texel(self.piece.index), self.tints(triangle), self.piece.cursors[1]);
+        let texels = if self.fill == Fill::Texture { self.piece.texels } else { Texels::plain(&index) };
+        let (pen, mut row) = (Pen { source: Source::Texture(texels, self.table), ..*pen }, 0);
+        let top = rows[0] + self.first_row - BIAS;
+        self.piece.each_row(|start, end, at| {
+            let (start, end) = (i32::from(start as i16).max(0), i32::from(end as i16).min(canvas.area.right));
+            if start < end {
+                let tint_at = |[first, across, down]: Plane<i32>| {
+                    first.wrapping_add(across.wrapping_mul(start)).wrapping_add(down.wrapping_mul(row)).clamp(0, 4095)
+                        << 8
+                };
+                let tint = tints.map(|tints| [tints.map(tint_at), tints.map(|plane| plane[1] << 8)]);
+                pen.draw(canvas, &Stretch { y: top + row, start, end, at: at.after(step, start), step, tint });
             }
+            row += 1;
+        });
+    }
+
+    #[inline(always)]
+    fn corners_of(&self, triangle: format::Triangle) -> Corners<'p> {
+        let [a, b, c] = triangle.corners();
+        [&self.vertices[a], &self.vertices[b], &self.vertices[c]]
+    }
+
+    /// Sets the piece to a triangle's part in some rows of the list. Its places count from the first row that is
+    /// being drawn, `stride` to a row.
+    #[inline(always)]
+    fn prepare(&mut self, fill: Fill, triangle: format::Triangle, [top, end]: [i32; 2], stride: impl Fn(&Self) -> i32) {
+        let (corners, origin) = (self.corners_of(triangle), (top - self.first) * stride(self) - BIAS);
+        let rows = Rows { top: top + self.first_row, count: end - top, origin, stride: stride(self) };
+        triangle::set_up(&corners, rows, &mut self.piece.outline, &mut self.piece.slopes);
+        settle(self);
+
+        let (slopes, shades) = (&self.piece.slopes, [corners[0].shade, corners[1].shade, corners[2].shade]);
+        let field = |of: fn(u32) -> u32| [of(shades[0]) as i32, of(shades[1]) as i32, of(shades[2]) as i32];
+        let (spread, [a, b, c]) = (slopes.spreader(), field(|shade| shade & 0xfff));
+        let lights = if fill == Fill::OneLight { [((a + b + c) * 85) >> 8, 0, 0] } else { spread(rises([a, b, c])) };
+        let shades = slopes.in_buffer(pack(spread(rises(field(|shade| shade >> 12))), 12, lights), stride(self));
+        (0..3).for_each(|part| self.piece.cursors[part].shade = shades[part] as u32);
+        settle(self);
+
+        if fill == Fill::Texture {
+            self.set_place(triangle, rows.top, stride);
+            settle(self);
+        } else if fill == Fill::Shaded
+            && let Some(source) = self.sources.get(triangle.corners()[0]).filter(|_| self.is_textured)
+        {
+            let [column, row] = source.uv.map(|part| i32::from(part) << self.uv_shift);
+            self.piece.index = self.piece.texels.at(self.place_at(column, row) as u32);
         }
     }
 
-    /// Sets `job` to a triangle's part in the list's rows from `first` up to `end`, and gives its top row.
     #[inline(always)]
-    fn prepare(&self, job: &mut Job<'p>, listed: &Listed, first: i32, end: i32) -> Option<i32> {
-        let ([a, b, c], vertices) = (listed.corners.corners(), self.parts.vertices);
-        let (corners, row) = ([vertices.get(a)?, vertices.get(b)?, vertices.get(c)?], i32::from(listed.top).max(first));
-        let top = self.first_row + row;
-        job.row_start = ((row - first) * job.width) as usize;
-        job.weights.set(&corners, top);
-        job.rows.set(&corners, top, self.first_row + end.min(i32::from(listed.last) + 1), job.weights.is_bent_left);
-        if self.fill == Fill::OneLight {
-            set_shade::<true>(job, &corners)
+    fn set_place(&mut self, triangle: format::Triangle, top: i32, stride: impl Fn(&Self) -> i32) -> Option<()> {
+        let [a, b, c] = triangle.corners();
+        let [a, b, c] = [self.sources.get(a)?, self.sources.get(b)?, self.sources.get(c)?];
+        let along = |axis: usize| rises([a.uv[axis].into(), b.uv[axis].into(), c.uv[axis].into()]);
+        let finer =
+            |[first, second, third]: Rises| [first << self.uv_shift, second << self.uv_shift, third << self.uv_shift];
+        let values = if triangle.0 & Listed::NEEDS_CARE == 0 {
+            [finer(along(0)), finer(along(1))]
         } else {
-            set_shade::<false>(job, &corners)
-        }
-        if self.fill == Fill::Texel {
-            let [column, row] = self.place_of(self.sources.get(a)?);
-            job.index = job.texels.at((row << (32 - self.row_field)).wrapping_add(column) as u32);
-        } else if self.fill == Fill::Texture {
-            if corners[2].y - corners[0].y > LEANING_HEIGHT {
-                job.weights.lean(&corners);
-            }
-            self.set_place(job, &[self.sources.get(a)?, self.sources.get(b)?, self.sources.get(c)?]);
-        }
-        Some(top)
-    }
-
-    #[inline(never)]
-    fn set_place(&self, job: &mut Job<'p>, sources: &[&MeshVertex; 3]) {
-        let spread = |axis: usize| {
-            job.weights.spread([
-                self.place_of(sources[0])[axis],
-                self.place_of(sources[1])[axis],
-                self.place_of(sources[2])[axis],
-            ])
+            let mut values = [along(0), along(1)];
+            triangle::bend(&mut values, self.uv_shift, &self.corners_of(triangle), top);
+            values
         };
-        let (column, row) = (spread(0), spread(1));
-        [job.cursors[0].place, job.cursors[1].place, job.cursors[2].place] =
-            job.weights.pack(row, 32 - self.row_field, column);
+        let spread = self.piece.slopes.spreader();
+        let (column, row) = (spread(values[0]), spread(values[1]));
+        let place = |part: usize| self.place_at(column[part], row[part]);
+        let places = self.piece.slopes.in_buffer([place(0), place(1), place(2)], stride(self));
+        (0..3).for_each(|part| self.piece.cursors[part].place = places[part] as u32);
         if self.has_mips {
-            job.texels = self.image.mip(self.mip_for(column, row));
+            self.piece.texels = self.image.mip(self.mip_for(column, row));
         }
+        Some(())
     }
 
-    /// A vertex's column and row, each scaled to its field of a packed place.
+    /// The packed place for a column and a row in Q16 repeats.
     #[inline(always)]
-    fn place_of(&self, source: &MeshVertex) -> [i32; 2] {
-        [(i32::from(source.uv[0]) << self.uv_shifts[0]) >> 2, (i32::from(source.uv[1]) << self.uv_shifts[1]) >> 2]
+    fn place_at(&self, column: i32, row: i32) -> i32 {
+        (row << 16).wrapping_add(column >> (self.row_field - 16))
     }
 
     /// The mip in which a pixel's shorter step is under about a texel and a half.
@@ -252,35 +293,71 @@ impl<'p> Painter<'p> {
         let texture = self.image.texture();
         // In Q4 texels.
         let step = |part: usize| {
-            (column[part].unsigned_abs() << texture.width_bits >> (28 - self.row_field))
-                .max(row[part].unsigned_abs() << texture.height_bits >> (self.row_field - 4))
+            (column[part].unsigned_abs() << texture.width_bits >> 12)
+                .max(row[part].unsigned_abs() << texture.height_bits >> 12)
         };
         let step = step(1).min(step(2));
         i32::from(step >= 24) + i32::from(step >= 48) + i32::from(step >= 96)
     }
 
-    fn tints(&self, listed: &Listed, weights: &Weights) -> Option<[Plane<i32>; 3]> {
-        if self.parts.batch.flags & Cluster::TINTED == 0 {
+    fn tints(&self, triangle: format::Triangle) -> Option<[Plane<i32>; 3]> {
+        if self.batch.flags & Cluster::TINTED == 0 {
             return None;
         }
-        let corners = listed.corners.corners();
+        let corners = triangle.corners();
         let tint = |at: usize| {
             let at = if self.fill == Fill::OneLight { corners[0].min(corners[1]).min(corners[2]) } else { corners[at] };
-            Some(ink::tint_of(self.sources.get(at)?.tint, (self.parts.vertices.get(at)?.shade & 0xfff) as i32 - 64))
+            Some(ink::tint_of(self.sources.get(at)?.tint, (self.vertices[at].shade & 0xfff) as i32 - 64))
         };
-        let tints = [tint(0)?, tint(1)?, tint(2)?];
-        Some(core::array::from_fn(|channel| weights.spread(tints.map(|tint| tint[channel]))))
+        let [a, b, c] = [tint(0)?, tint(1)?, tint(2)?];
+        Some(core::array::from_fn(|it| {
+            self.piece.slopes.in_buffer(self.piece.slopes.spreader()(rises([a[it], b[it], c[it]])), 0)
+        }))
     }
 }
 
-#[inline(never)]
-fn set_shade<const IS_EVEN: bool>(job: &mut Job, corners: &Corners) {
-    let (depth, light) = (|at: usize| (corners[at].shade >> 12) as i32, |at: usize| (corners[at].shade & 0xfff) as i32);
-    let lights = if IS_EVEN {
-        [((light(0) + light(1) + light(2)) * 85) >> 8, 0, 0]
-    } else {
-        job.weights.spread([light(0), light(1), light(2)])
-    };
-    let depths = job.weights.spread_depths([depth(0), depth(1), depth(2)]);
-    [job.cursors[0].shade, job.cursors[1].shade, job.cursors[2].shade] = job.weights.pack(depths, 12, lights);
+/// Draws a triangle on some rows of the list, with one ink.
+type Paint<'p> = fn(&mut Painter<'p>, &mut Canvas, format::Triangle, i32, i32);
+
+/// An ink that has a triangle loop of its own.
+trait TriangleInk<'p>: Ink {
+    const FILL: Fill;
+
+    fn of(piece: &Piece<'p>, table: &'p LightTable) -> Self;
+}
+
+impl<'p> TriangleInk<'p> for Lit<'p> {
+    const FILL: Fill = Fill::Texture;
+
+    #[inline(always)]
+    fn of(piece: &Piece<'p>, table: &'p LightTable) -> Self {
+        Self(piece.texels, table)
+    }
+}
+
+impl<'p> TriangleInk<'p> for Holed<Lit<'p>> {
+    const FILL: Fill = Fill::Texture;
+
+    #[inline(always)]
+    fn of(piece: &Piece<'p>, table: &'p LightTable) -> Self {
+        Self(Lit::of(piece, table))
+    }
+}
+
+impl<'p> TriangleInk<'p> for Shaded<'p> {
+    const FILL: Fill = Fill::Shaded;
+
+    #[inline(always)]
+    fn of(piece: &Piece<'p>, table: &'p LightTable) -> Self {
+        Self(piece.index, table)
+    }
+}
+
+impl<'p> TriangleInk<'p> for Solid {
+    const FILL: Fill = Fill::OneLight;
+
+    #[inline(always)]
+    fn of(piece: &Piece<'p>, table: &'p LightTable) -> Self {
+        Self(table.0[piece.cursors[0].level()][usize::from(HOLE)])
+    }
 }

@@ -1,6 +1,7 @@
-//! A surface's texture place, light and fog at one pixel, with true perspective.
+//! A surface's texture place, light and fog at the corners of patches, with true perspective.
 //!
-//! Effects that need only this, such as light maps, moving lights, water and the sky, cost nothing for each pixel.
+//! Effects that need only this, such as light maps, moving lights, water and the sky, cost nothing for each pixel. Each
+//! is a pass of its own over the corners, so a surface pays only for those that it has.
 
 use postern_core::fixed::{self, Reciprocal};
 use postern_core::format::{self, LightSample, MAX_LIGHT, Texture};
@@ -10,17 +11,7 @@ use crate::record::{Ramp, Surface, SurfaceParts};
 use crate::screen::Gradient;
 use crate::stage::{self, FULL_FOG, Stage};
 
-/// The sets of features that the span loop is compiled for. Each gives the same pixels as those after it.
-pub mod mode {
-    /// Solid, with the same light all over.
-    pub const EVEN: u8 = 0;
-    /// Solid, with a grey light map.
-    pub const MAPPED: u8 = 1;
-    /// Solid, with any effect that is worked out here.
-    pub const RICH: u8 = 2;
-    /// Anything.
-    pub const GENERAL: u8 = 3;
-}
+const MOST_LIGHT: i32 = (MAX_LIGHT as i32) << 4;
 
 /// The exact values at a corner of a patch.
 #[derive(Clone, Copy, Default)]
@@ -29,8 +20,76 @@ pub struct Corner {
     pub place: [i32; 2],
     /// In sixteenths.
     pub light: i32,
-    pub mip: i16,
-    pub fog: i16,
+    /// The reciprocal of its nearness. The zeros choose the mip.
+    mantissa: u16,
+    pub zeros: u8,
+    pub fog: u8,
+}
+
+impl Corner {
+    #[inline(always)]
+    fn inverse(&self) -> Reciprocal {
+        Reciprocal { mantissa: self.mantissa, zeros: self.zeros.into() }
+    }
+}
+
+/// Where some corners are: in rows `height` apart from `top` on, each with `count` corners that are `width` apart from
+/// `left` on, but no farther than `right`.
+#[derive(Clone, Copy)]
+pub struct Lattice {
+    pub left: i32,
+    pub right: i32,
+    pub width: i32,
+    pub count: usize,
+    pub top: i32,
+    pub height: i32,
+}
+
+impl Lattice {
+    /// Calls `visit` with each of `corners`, its column, and what `on_row` has made of its row.
+    #[inline(always)]
+    fn each<T>(&self, mut corners: &mut [Corner], on_row: impl Fn(i32) -> T, visit: impl Fn(&mut Corner, i32, &T)) {
+        let mut y = self.top;
+        while let Some(row) = corners.split_off_mut(..self.count).filter(|row| !row.is_empty()) {
+            let (mut x, shared) = (self.left, on_row(y));
+            for corner in row {
+                keep_rolled();
+                visit(corner, x, &shared);
+                x = opaque((x + self.width).min(self.right) as u32) as i32;
+            }
+            y += self.height;
+        }
+    }
+}
+
+/// A surface's nearness, column and row along one row of the picture.
+struct Line {
+    nearness: Gradient,
+    place: [Ramp; 2],
+    shift: i8,
+    least_nearness: i32,
+}
+
+impl Line {
+    #[inline(always)]
+    fn set<const UNBOUNDED: bool>(&self, corner: &mut Corner, x: i32, nearness: i32) {
+        let inverse = Reciprocal::of(nearness.max(self.least_nearness) as u32);
+        let along = |axis: usize| value::<UNBOUNDED>(&self.place[axis], self.shift, x, 0, inverse);
+        (corner.place, corner.mantissa, corner.zeros) = ([along(0), along(1)], inverse.mantissa, inverse.zeros as u8);
+    }
+}
+
+#[inline(always)]
+fn on_row(gradient: &Gradient, y: i32) -> Gradient {
+    Gradient { origin: gradient.at(0, y), across: gradient.across, down: 0 }
+}
+
+/// What `ramp` comes to at a pixel whose nearness has this reciprocal.
+#[inline(always)]
+fn value<const UNBOUNDED: bool>(ramp: &Ramp, shift: i8, x: i32, y: i32, inverse: Reciprocal) -> i32 {
+    let (ratio, shift) =
+        (fixed::mul_q17(ramp.gradient.at(x, y), inverse.mantissa), i32::from(shift) - inverse.zeros as i32);
+    if UNBOUNDED { fixed::scale(ratio, -shift) } else { ratio.wrapping_shr(shift as u32) }.wrapping_add(ramp.base)
 }
 
 pub struct Sampler<'p> {
@@ -38,15 +97,20 @@ pub struct Sampler<'p> {
     ramps: &'p [Ramp],
     stage: &'p Stage<'p>,
     texture: &'p Texture,
-    /// The light maps, and the greatest place in them.
+    /// The file's light maps.
     samples: &'p [LightSample],
-    map_limit: [i32; 2],
-    /// Brings a place to Q24 samples.
-    map_shift: [u32; 2],
-    /// Where the light map's origin is in the texture, in Q10 texels.
-    pub phase: [i32; 2],
     /// The least nearness at which a ramp's result still fits.
     least_nearness: i32,
+}
+
+/// One channel of a light map.
+struct Map<'m> {
+    /// From its first row on, and as many from its second.
+    rows: [&'m [LightSample]; 2],
+    columns: usize,
+    /// The greatest place in it, and what brings a place to Q24 samples.
+    limit: [i32; 2],
+    shift: [u32; 2],
 }
 
 impl<'p> Sampler<'p> {
@@ -58,155 +122,125 @@ impl<'p> Sampler<'p> {
         parts: &SurfaceParts<'p>,
     ) -> Self {
         let surface = parts.surface;
-        let [columns, rows] = surface.light_size.map(u32::from);
-        let maps = if surface.flags & Surface::TINTED == 0 { 1 } else { 3 };
-        let limit = |size: u32, axis: usize| {
-            (size.wrapping_sub(1).wrapping_shl(surface.light_shift[axis].into()) as i32 - 1).max(0)
-        };
-        Self {
-            surface,
-            ramps: parts.ramps,
-            stage,
-            texture,
-            samples: format::run(samples, surface.light, columns * rows * maps),
-            map_limit: [limit(columns, 0), limit(rows, 1)],
-            map_shift: surface.light_shift.map(|shift| 24u32.wrapping_sub(shift.into())),
-            phase: [
-                i32::from(surface.phase[0]) << texture.width_bits >> 6,
-                i32::from(surface.phase[1]) << texture.height_bits >> 6,
-            ],
-            least_nearness: if surface.flags & Surface::UNBOUNDED == 0 {
-                1 << (31 - i32::from(surface.shift)).clamp(0, 30)
-            } else {
-                1
-            },
-        }
+        let is_bounded = surface.flags & Surface::UNBOUNDED == 0;
+        let least_nearness = if is_bounded { 1 << (31 - i32::from(surface.shift)).clamp(0, 30) } else { 1 };
+        Self { surface, ramps: parts.ramps, stage, texture, samples, least_nearness }
     }
 
-    /// Finds `corners` along row `y`: from column `left` on, `width` apart, but no farther than `right`.
+    /// Whether corners have light of their own. If not, it is [`Self::even_light`] all over.
     #[inline(always)]
-    pub fn along<const MODE: u8>(&self, y: i32, [left, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
-        if MODE >= mode::RICH {
-            return self.along_with_effects(y, [left, right], width, corners);
-        }
-        self.places_along(y, [left, right], width, corners);
-        if MODE == mode::MAPPED {
-            self.light_from_map(corners);
-        }
+    pub fn has_varying_light(&self) -> bool {
+        self.surface.flags & Surface::MAPPED != 0 || self.surface.lights != 0 || !self.ramps.is_empty()
     }
 
-    #[inline(never)]
-    fn places_along(&self, y: i32, [mut x, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
-        let surface = self.surface;
-        let on_row = |gradient: &Gradient| Gradient { origin: gradient.at(0, y), across: gradient.across, down: 0 };
-        let (nearness, ramps) = (
-            on_row(&surface.nearness),
-            surface.place.each_ref().map(|ramp| Ramp { gradient: on_row(&ramp.gradient), ..*ramp }),
-        );
-        for corner in corners {
-            let inverse = self.inverse(nearness.at(x, 0));
-            corner.place =
-                [self.value::<false>(&ramps[0], x, 0, inverse), self.value::<false>(&ramps[1], x, 0, inverse)];
-            corner.mip = inverse.zeros as i16;
-            x = opaque((x + width).min(right) as u32) as i32;
-        }
-    }
-
-    #[inline(never)]
-    fn light_from_map(&self, corners: &mut [Corner]) {
-        for corner in corners {
-            corner.light = self.mapped_light(self.samples, corner.place);
-            keep_rolled();
-        }
-    }
-
-    #[inline(never)]
-    fn along_with_effects(&self, y: i32, [mut x, right]: [i32; 2], width: i32, corners: &mut [Corner]) {
-        let (surface, stage) = (self.surface, self.stage);
-        let has = |flags: u16| surface.flags & flags != 0;
-        for corner in corners {
-            let (mut nearness, mut fog) = (surface.nearness.at(x, y), 0);
-            if has(Surface::SKY) {
-                (nearness, fog) = dome(
-                    [surface.place[0].gradient.at(x, y), surface.place[1].gradient.at(x, y), stage.climb.at(x, y)],
-                    has(Surface::FOGGED),
-                );
-            }
-            let inverse = self.inverse(nearness);
-            let mut place = [
-                self.value::<true>(&surface.place[0], x, y, inverse),
-                self.value::<true>(&surface.place[1], x, y, inverse),
-            ];
-            let light = self.light(0, x, y, inverse, place);
-            if has(Surface::RIPPLE) {
-                place = [place[0].wrapping_add(self.wave(place[1], 1)), place[1].wrapping_add(self.wave(place[0], 0))];
-            }
-            if has(Surface::FOGGED) && !has(Surface::SKY) {
-                fog = stage.fog.before(stage::distance(inverse, surface.exponent));
-            }
-            *corner = Corner { place, light, mip: inverse.zeros as i16, fog: fog as i16 };
-            x = (x + width).min(right);
-        }
-    }
-
-    /// The red, green and blue light at a pixel of a tinted surface, in sixteenths.
-    #[inline(never)]
-    pub fn tint(&self, x: i32, y: i32) -> [i32; 3] {
-        let inverse = self.inverse(self.surface.nearness.at(x, y));
-        let place = self.surface.place.each_ref().map(|ramp| self.value::<true>(ramp, x, y, inverse));
-        core::array::from_fn(|channel| self.light(channel, x, y, inverse, place))
-    }
-
-    /// The light of a surface that has no map, in sixteenths.
+    /// In sixteenths.
     #[inline(always)]
     pub fn even_light(&self) -> i32 {
         (self.surface.light as i32) << 4
     }
 
     #[inline(always)]
-    fn inverse(&self, nearness: i32) -> Reciprocal {
-        Reciprocal::of(nearness.max(self.least_nearness) as u32)
-    }
-
-    #[inline(always)]
-    fn value<const UNBOUNDED: bool>(&self, ramp: &Ramp, x: i32, y: i32, inverse: Reciprocal) -> i32 {
-        let (ratio, shift) = (
-            fixed::mul_q17(ramp.gradient.at(x, y), inverse.mantissa),
-            i32::from(self.surface.shift) - inverse.zeros as i32,
-        );
-        if UNBOUNDED { fixed::scale(ratio, -shift) } else { ratio.wrapping_shr(shift as u32) }.wrapping_add(ramp.base)
-    }
-
-    /// One channel of the light at a pixel, in sixteenths.
-    #[inline(always)]
-    fn light(&self, channel: usize, x: i32, y: i32, inverse: Reciprocal, place: [i32; 2]) -> i32 {
-        let (surface, most) = (self.surface, i32::from(MAX_LIGHT) << 4);
-        let baked = if surface.flags & Surface::MAPPED != 0 {
-            let [columns, rows] = surface.light_size.map(usize::from);
-            self.mapped_light(self.samples.get(channel * columns * rows..).unwrap_or_default(), place)
-        } else if let Some(ramp) = self.ramps.get(channel) {
-            (self.value::<true>(ramp, x, y, inverse) >> 6).clamp(0, most)
-        } else {
-            self.even_light()
-        };
-        if surface.lights == 0 {
-            baked
-        } else {
-            (baked + (self.moving_light(x, y, stage::distance(inverse, surface.exponent)) << 4)).min(most)
+    pub fn find(&self, lattice: &Lattice, corners: &mut [Corner]) {
+        let (flags, lights) = (self.surface.flags, self.surface.lights);
+        match flags & (Surface::UNBOUNDED | Surface::SKY) {
+            0 => self.find_places::<false>(lattice, corners),
+            Surface::UNBOUNDED => self.find_places::<true>(lattice, corners),
+            _ => return self.find_sky(lattice, corners),
+        }
+        if flags & Surface::MAPPED != 0 {
+            self.light_from_map(0, corners);
+        }
+        if flags & Surface::RIPPLE != 0 || lights != 0 || !self.ramps.is_empty() {
+            self.add_effects(0, lattice, corners);
+        }
+        if flags & Surface::FOGGED != 0 {
+            self.find_fog(corners);
         }
     }
 
-    /// The light at `place`, in sixteenths, mixed from the four samples around it.
+    /// Sets the light of the tinted surface's `corners` to that of one channel: red, green or blue.
+    #[inline(never)]
+    pub fn find_tint(&self, channel: usize, lattice: &Lattice, corners: &mut [Corner]) {
+        self.find_places::<true>(lattice, corners);
+        if self.surface.flags & Surface::MAPPED != 0 {
+            self.light_from_map(channel, corners);
+        }
+        self.add_effects(channel, lattice, corners);
+    }
+
     #[inline(always)]
-    fn mapped_light(&self, samples: &[LightSample], place: [i32; 2]) -> i32 {
-        let along =
-            |axis: usize| (place[axis].max(0).min(self.map_limit[axis]) as u32).wrapping_shl(self.map_shift[axis]);
-        let (across, down, columns) = (along(0), along(1), usize::from(self.surface.light_size[0]));
-        let first = (down >> 24) as usize * columns + (across >> 24) as usize;
-        let Some(near) = samples.get(first..first + columns + 2) else { return 0 };
-        let between = |from: i32, to: i32, share: u32| (from << 8) + (to - from) * (share >> 16 & 255) as i32;
-        let row = |at: usize| between(near[at].0.into(), near[at + 1].0.into(), across);
-        between(row(0), row(columns), down) >> 12
+    fn line(&self, y: i32) -> Line {
+        let surface = self.surface;
+        let ramp = |axis: usize| Ramp { gradient: on_row(&surface.place[axis].gradient, y), ..surface.place[axis] };
+        let least_nearness = self.least_nearness.max(1);
+        Line { nearness: on_row(&surface.nearness, y), place: [ramp(0), ramp(1)], shift: surface.shift, least_nearness }
+    }
+
+    #[inline(never)]
+    fn find_places<const UNBOUNDED: bool>(&self, lattice: &Lattice, corners: &mut [Corner]) {
+        lattice.each(
+            corners,
+            |y| self.line(y),
+            |corner, x, line| line.set::<UNBOUNDED>(corner, x, line.nearness.at(x, 0)),
+        );
+    }
+
+    #[inline(never)]
+    fn find_sky(&self, lattice: &Lattice, corners: &mut [Corner]) {
+        let is_hazy = self.surface.flags & Surface::FOGGED != 0;
+        let line = |y: i32| (self.line(y), on_row(&self.stage.climb, y));
+        lattice.each(corners, line, |corner, x, (line, climb)| {
+            let ray = [line.place[0].gradient.at(x, 0), line.place[1].gradient.at(x, 0), climb.at(x, 0)];
+            let (nearness, haze) = dome(ray, is_hazy);
+            line.set::<true>(corner, x, nearness);
+            corner.fog = haze as u8;
+        });
+    }
+
+    #[inline(never)]
+    fn light_from_map(&self, channel: usize, corners: &mut [Corner]) {
+        let map = Map::of(self.surface, self.samples, channel as u32);
+        for corner in corners {
+            corner.light = map.at(corner.place);
+            keep_rolled();
+        }
+    }
+
+    #[inline(never)]
+    fn find_fog(&self, corners: &mut [Corner]) {
+        let (fog, exponent) = (self.stage.fog, self.surface.exponent);
+        for corner in corners {
+            corner.fog = fog.before(stage::distance(corner.inverse(), exponent)) as u8;
+            keep_rolled();
+        }
+    }
+
+    /// Adds one channel of the light that is not in a map, and the ripples of water.
+    #[inline(never)]
+    fn add_effects(&self, channel: usize, lattice: &Lattice, corners: &mut [Corner]) {
+        let surface = self.surface;
+        lattice.each(
+            corners,
+            |y| y,
+            |corner, x, &y| {
+                if surface.flags & Surface::MAPPED == 0 {
+                    corner.light = match self.ramps.get(channel) {
+                        Some(ramp) => {
+                            (value::<true>(ramp, surface.shift, x, y, corner.inverse()) >> 6).clamp(0, MOST_LIGHT)
+                        }
+                        None => self.even_light(),
+                    };
+                }
+                if surface.lights != 0 {
+                    let added = self.moving_light(x, y, stage::distance(corner.inverse(), surface.exponent));
+                    corner.light = (corner.light + (added << 4)).min(MOST_LIGHT);
+                }
+                if surface.flags & Surface::RIPPLE != 0 {
+                    let [column, row] = corner.place;
+                    corner.place = [column.wrapping_add(self.wave(row, 1)), row.wrapping_add(self.wave(column, 0))];
+                }
+            },
+        );
     }
 
     #[inline(never)]
@@ -227,10 +261,41 @@ impl<'p> Sampler<'p> {
     #[inline(always)]
     fn wave(&self, place: i32, axis: usize) -> i32 {
         let bits = if axis == 0 { self.texture.width_bits } else { self.texture.height_bits };
-        let angle =
-            (place.wrapping_add(self.phase[axis]) << (22 - bits)).wrapping_add((self.stage.ticks << 24) as i32) >> 16;
+        let turns = (place << (22 - bits)).wrapping_add(i32::from(self.surface.phase[axis]) << 16);
+        let angle = turns.wrapping_add((self.stage.ticks << 24) as i32) >> 16;
         // Two arcs of a parabola.
         (angle * (32768 - angle.abs())) >> (23 - bits.min(6))
+    }
+}
+
+impl<'m> Map<'m> {
+    #[inline(always)]
+    fn of(surface: &Surface, samples: &'m [LightSample], channel: u32) -> Self {
+        let [columns, rows] = [u32::from(surface.light_size[0]), u32::from(surface.light_size[1])];
+        let all = format::run(samples, surface.light.wrapping_add(channel * columns * rows), columns * rows);
+        let lower = all.get(columns as usize..).unwrap_or_default();
+        let shift = |axis: usize| u32::from(surface.light_shift[axis]);
+        let limit = |size: u32, axis: usize| (size.wrapping_sub(1).wrapping_shl(shift(axis)) as i32).wrapping_sub(1);
+        Self {
+            rows: [&all[..lower.len()], lower],
+            columns: columns as usize,
+            limit: [limit(columns, 0), limit(rows, 1)],
+            shift: [24u32.wrapping_sub(shift(0)), 24u32.wrapping_sub(shift(1))],
+        }
+    }
+
+    /// The light at `place`, in sixteenths, mixed from the four samples around it.
+    #[inline(always)]
+    fn at(&self, place: [i32; 2]) -> i32 {
+        let along = |axis: usize| (place[axis].max(0).min(self.limit[axis]) as u32).wrapping_shl(self.shift[axis]);
+        let (across, down) = (along(0), along(1));
+        let first = (down >> 24) as usize * self.columns + (across >> 24) as usize;
+        if first + 1 >= self.rows[1].len() {
+            return 0;
+        }
+        let between = |from: i32, to: i32, share: u32| (from << 8) + (to - from) * (share >> 16 & 255) as i32;
+        let row = |row: &[LightSample]| between(row[first].0.into(), row[first + 1].0.into(), across);
+        between(row(self.rows[0]), row(self.rows[1]), down) >> 12
     }
 }
 
@@ -242,6 +307,7 @@ fn dome(ray: [i32; 3], is_hazy: bool) -> (i32, u32) {
     // The length of X and Y, to within 3%.
     let level = most.max(most - (most >> 3) + (least >> 1));
     let divisor = (z << 1).saturating_add(level >> 1).min((1 << 30) - 1) << 1;
-    let haze = if is_hazy { FULL_FOG.saturating_sub((ray[2].max(0) as u32 >> 4) / ((level >> 10) | 1)) } else { 0 };
-    (divisor as i32, haze)
+    let (height, unit) = (ray[2].max(0) >> 4, (level >> 10) as i32 | 1);
+    let is_low = is_hazy && height < unit * FULL_FOG as i32;
+    (divisor as i32, if is_low { FULL_FOG - fixed::divide(height, unit) as u32 } else { 0 })
 }

@@ -1,73 +1,96 @@
-//! Filling one patch of a solid face.
+//! Filling one patch of a surface.
 //!
 //! These are the hottest loops. Each is a function of its own, with few enough live values to stay in a Cortex-M's
 //! registers.
 
-use super::ink::{self, Cursor, CutOut, Even, Ink, Lit};
+use core::ops::Range;
+
+use super::ink::{self, Cursor, Even, Holed, Ink, Lit};
 use super::patch::{Patch, WIDTH};
-use crate::hint::in_memory;
+use super::pen::Canvas;
+use super::surface::EvenDepth;
+use super::target::Target;
+use crate::hint::opaque;
 use crate::record::Span;
 use crate::stage::FULL_FOG;
 
-/// A band's colours, as a list's rows lie in them.
-pub struct Pixels<'p> {
-    pub colour: &'p mut [u16],
-    pub width: i32,
+/// Where a list's pixels lie in a band's buffers.
+#[derive(Clone, Copy)]
+struct Places {
+    width: i32,
     /// Where the list's first row would start.
-    pub origin: i32,
+    origin: i32,
 }
 
-impl Pixels<'_> {
-    /// Calls `fill` with `WIDE` pixels from column `left` of each of `count` rows.
+impl Places {
     #[inline(always)]
-    fn each_whole<const WIDE: usize>(
-        &mut self,
-        left: i32,
-        row: i32,
-        count: i32,
-        mut fill: impl FnMut(&mut [u16; WIDE]),
-    ) -> Option<()> {
-        let (first, stride) = ((self.origin + row * self.width + left) as usize, self.width as usize);
-        let mut rest = self.colour.get_mut(first..first + (count - 1) as usize * stride + WIDE)?;
-        loop {
-            fill(rest.first_chunk_mut()?);
-            rest = rest.get_mut(stride..)?;
-        }
+    fn of(canvas: &Canvas) -> Self {
+        Self { width: canvas.area.right, origin: (canvas.first_row - canvas.area.top) * canvas.area.right }
     }
 
+    /// The places of a row's columns. A band has under 2¹⁶, and knowing that spares a test for overflow.
     #[inline(always)]
-    fn get(&mut self, row: i32, start: i32, end: i32) -> Option<&mut [u16]> {
-        let row_start = self.origin + row * self.width;
-        self.colour.get_mut((row_start + start) as usize..(row_start + end) as usize)
+    fn between(self, row: i32, start: i32, end: i32) -> Range<usize> {
+        let first = (self.origin + row * self.width + start) as usize & 0xffff;
+        first..first + (end - start) as usize
     }
 }
 
-/// Fills all `WIDE` columns of `count` rows of `patch`, whose light is the same all over, from `row` on.
+/// Calls `fill` with `WIDE` pixels from column `left` of each row from `first` to `last`.
+#[inline(always)]
+fn each_whole<const WIDE: usize>(
+    canvas: &mut Canvas,
+    left: i32,
+    [first, last]: [i32; 2],
+    mut fill: impl FnMut(&mut [u16; WIDE]),
+) -> Option<()> {
+    let (start, stride) = (Places::of(canvas).between(first, left, left).start, canvas.area.right as usize);
+    let mut rest = canvas.colour.get_mut(start..start + (last - first) as usize * stride + WIDE)?;
+    loop {
+        fill(rest.first_chunk_mut()?);
+        rest = rest.get_mut(stride..)?;
+    }
+}
+
+#[inline(always)]
+fn rows_of(spans: &[Span]) -> Option<[i32; 2]> {
+    Some([spans.first()?.row(), spans.last()?.row()])
+}
+
+/// Fills all `WIDE` columns of an even `patch` on the rows of `spans`.
 #[inline(never)]
-pub fn whole_even<const WIDE: usize>(patch: &Patch, row: i32, count: i32, pixels: &mut Pixels) -> Option<()> {
-    let [mut at, mut step] = patch.cursors(row);
-    let shades = |row: i32| &patch.table.0[at.with_light(patch.rounding(row)).level()];
-    let (mut shades, mut next_shades) = (shades(row), shades(row + 1));
-    pixels.each_whole::<WIDE>(patch.left, row, count, |stretch| {
+pub fn whole_even<const WIDE: usize>(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
+    let Some(rows @ [row, _]) = rows_of(spans) else { return };
+    let ([mut at, mut step], [mut shades, mut next_shades]) = (patch.cursors::<true>(patch.start, row), patch.shades());
+    if row & 1 != 0 {
+        (shades, next_shades) = (next_shades, shades);
+    }
+    let only_place = |place: i32| Cursor { place: place as u32, shade: 0 };
+    let twist = only_place(patch.place.twist);
+    let down = only_place(patch.place.down).after(twist, patch.start);
+    each_whole::<WIDE>(canvas, patch.start, rows, |stretch| {
         unrolled(Even(patch.texels, shades), stretch, at, step);
-        (at, step, shades, next_shades) = (at.next(patch.down), step.next(patch.twist), next_shades, shades);
-    })
+        (at, step, shades, next_shades) = (at.next(down), step.next(twist), next_shades, shades);
+    });
 }
 
 /// The same, for a patch whose light varies.
 #[inline(never)]
-pub fn whole(patch: &Patch, row: i32, count: i32, pixels: &mut Pixels) -> Option<()> {
-    let ([mut at, mut step], mut rounding) = (patch.cursors(row), patch.rounding(row));
-    pixels.each_whole::<{ WIDTH as usize }>(patch.left, row, count, |stretch| {
-        let start = at.with_light(rounding);
-        // Light changes slowly, so many stretches still stay on one row of the table.
-        if start.keeps_level(step.coarse_light(), WIDTH) {
-            unrolled(Even(patch.texels, &patch.table.0[start.level()]), stretch, start, step);
-        } else {
-            unrolled(Lit(patch.texels, patch.table), stretch, start, step.coarse_light());
-        }
-        (at, step, rounding) = (at.next(patch.down), step.next(patch.twist), rounding ^ Patch::ROUNDING_CHANGE);
-    })
+pub fn whole(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
+    let Some(rows @ [first, _]) = rows_of(spans) else { return };
+    for left in (patch.start..patch.end).step_by(WIDTH as usize) {
+        let mut row = first;
+        each_whole::<{ WIDTH as usize }>(canvas, left, rows, |stretch| {
+            let [at, step] = patch.cursors::<false>(left, row);
+            // Light changes slowly, so many stretches still stay on one row of the table.
+            if at.keeps_level(step, WIDTH) {
+                unrolled(Even(patch.texels, &patch.table.0[at.level()]), stretch, at, step);
+            } else {
+                unrolled(Lit(patch.texels, patch.table), stretch, at, step);
+            }
+            row = opaque(row as u32 + 1) as i32;
+        });
+    }
 }
 
 /// Paints four pixels without a loop, and gives the cursor after them.
@@ -86,51 +109,50 @@ fn unrolled<const WIDE: usize>(ink: impl Ink, stretch: &mut [u16; WIDE], mut at:
     }
 }
 
-/// Fills the parts of `spans` that lie in `patch`.
+/// Fills the parts of `spans` that lie in an even `patch`.
 #[inline(never)]
-pub fn parts(patch: &Patch, spans: &[Span], pixels: &mut Pixels) {
-    each_stretch(patch, spans, pixels, |patch, stretch, at, step| {
-        if at.keeps_level(step, stretch.len() as i32) {
-            ink::paint(Even(patch.texels, &patch.table.0[at.level()]), stretch, at, step);
-        } else {
-            ink::paint(Lit(patch.texels, patch.table), stretch, at, step);
+pub fn parts_even(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
+    let (places, colour, texels, place, shades) =
+        (Places::of(canvas), &mut *canvas.colour, patch.texels, patch.place, patch.shades());
+    patch.each_row(spans, |row, start, end| {
+        let [at, step] = place.at(start, row).map(|place| Cursor { place: place as u32, shade: 0 });
+        if let Some(stretch) = colour.get_mut(places.between(row, start, end)) {
+            ink::paint(Even(texels, shades[row as usize & 1]), stretch, at, step);
         }
     });
 }
 
-/// The same, for a texture with holes.
+/// The same for any patch, where nothing nearer is there already if there is a `depth`.
 #[inline(never)]
-pub fn cut_out(patch: &Patch, spans: &[Span], pixels: &mut Pixels) {
-    each_stretch(patch, spans, pixels, |patch, stretch, at, step| {
-        _ = ink::paint(CutOut(patch.texels, patch.table), stretch, at, step)
-    });
-}
-
-#[inline(always)]
-fn each_stretch(
+pub fn parts<const IS_EVEN: bool, const HOLES: bool, const DEPTH: bool>(
     patch: &Patch,
     spans: &[Span],
-    pixels: &mut Pixels,
-    paint: impl Fn(&Patch, &mut [u16], Cursor, Cursor),
+    canvas: &mut Canvas,
+    depth: &EvenDepth,
 ) {
-    let (patch, pixels) = (in_memory(patch), in_memory(pixels));
-    patch.each_row(spans, |row, start, end, at, step| {
-        if let Some(stretch) = pixels.get(row, start, end) {
-            paint(patch, stretch, at, step);
+    let places = Places::of(canvas);
+    let Some(mut target) = Target::<DEPTH>::new(canvas.colour, canvas.depth) else { return };
+    patch.each_row(spans, |row, start, end| {
+        let (cursors, Range { start: first, end: last }) =
+            (patch.cursors::<IS_EVEN>(start, row), places.between(row, start, end));
+        let (even, lit) = (Even(patch.texels, &patch.table.0[cursors[0].level()]), Lit(patch.texels, patch.table));
+        let [at, step] = if DEPTH { depth.added_to(cursors, start, row) } else { cursors };
+        match (IS_EVEN, HOLES) {
+            (true, false) => target.paint(even, first, last, at, step),
+            (true, true) => target.paint(Holed(even), first, last, at, step),
+            (false, false) => target.paint(lit, first, last, at, step),
+            (false, true) => target.paint(Holed(lit), first, last, at, step),
         }
     });
 }
 
-/// Mixes fog into the parts of `spans` that lie in `patch`.
+/// Mixes fog of this `colour` into the parts of `spans` that lie in `patch`.
 #[inline(never)]
-pub fn fog(patch: &Patch, spans: &[Span], pixels: &mut Pixels, colour: u16) {
-    for span in spans {
-        let (start, end) = (span.start().max(patch.start), span.end().min(patch.end));
-        if let Some(stretch) = pixels.get(span.row(), start, end.max(start)) {
-            match patch.fog(span.row()) {
-                FULL_FOG.. => stretch.fill(colour),
-                amount => ink::add_fog(stretch, colour, amount),
-            }
+pub fn fog(patch: &Patch, spans: &[Span], canvas: &mut Canvas, colour: u16) {
+    let places = Places::of(canvas);
+    patch.each_row(spans, |row, start, end| {
+        if let Some(stretch) = canvas.colour.get_mut(places.between(row, start, end)) {
+            ink::add_fog(stretch, colour, patch.fog(row).min(FULL_FOG));
         }
-    }
+    });
 }

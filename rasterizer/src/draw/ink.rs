@@ -3,12 +3,12 @@
 use postern_core::format::{HOLE, LightTable, Texel, Texture};
 use postern_core::texture::Texels;
 
-use crate::hint::opaque;
+use crate::hint::{keep_rolled, opaque};
 
 /// All that changes from one pixel to the next, in two words that each step with one addition.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
-    /// The place in the texture, as [`Packing`] makes it.
+    /// The place in the texture, packed as [`Texture::row_field`] says.
     pub place: u32,
     /// The depth in the high 20 bits, where nearer is greater, and the light in sixteenths in the low 12.
     pub shade: u32,
@@ -40,54 +40,10 @@ impl Cursor {
         (self.shade ^ self.after(step, count).shade) >> 7 == 0
     }
 
-    /// For a patch's cursor, whose light is 7 bits finer: the usual kind.
-    #[inline(always)]
-    pub fn coarse_light(self) -> Self {
-        self.with_light(0)
-    }
-
-    /// The same, with some light added.
-    #[inline(always)]
-    pub fn with_light(self, added: u32) -> Self {
-        Self { shade: added.wrapping_add((self.shade as i32 >> 7) as u32), ..self }
-    }
-
     /// The depth as a buffer holds it.
     #[inline(always)]
     pub fn depth(self) -> u16 {
         (self.shade >> 16) as u16
-    }
-}
-
-/// Packs a column and a row into one word for a texture.
-#[derive(Clone, Copy)]
-pub struct Packing {
-    /// Turn Q17 texels into Q32 repeats.
-    shifts: [u32; 2],
-    row_field: u32,
-    row_mask: u32,
-    /// Half of the last bit of each field.
-    halves: [i32; 2],
-}
-
-impl Packing {
-    #[inline(always)]
-    pub fn of(texture: &Texture) -> Self {
-        let (row_field, shift) = (texture.row_field(), |bits: u8| 15 - u32::from(bits));
-        let halves = [1 << (row_field - 1), 1 << (31 - row_field)];
-        Self {
-            shifts: [shift(texture.width_bits), shift(texture.height_bits)],
-            row_field,
-            row_mask: !(u32::MAX >> row_field),
-            halves,
-        }
-    }
-
-    /// Takes Q17 texels. Serves for steps too: a negative column borrows from the row, and adding carries that back.
-    #[inline(always)]
-    pub fn pack(&self, place: [i32; 2]) -> u32 {
-        let repeats = |axis: usize| (place[axis] << self.shifts[axis]).wrapping_add(self.halves[axis]);
-        (repeats(1) as u32 & self.row_mask).wrapping_add((repeats(0) >> self.row_field) as u32)
     }
 }
 
@@ -105,9 +61,9 @@ pub struct Even<'i>(pub Texels<'i>, pub &'i [u16; 256]);
 #[derive(Clone, Copy)]
 pub struct Lit<'i>(pub Texels<'i>, pub &'i LightTable);
 
-/// The same, with holes.
+/// One of those, with holes.
 #[derive(Clone, Copy)]
-pub struct CutOut<'i>(pub Texels<'i>, pub &'i LightTable);
+pub struct Holed<I>(pub I);
 
 /// One colour of the palette under changing light.
 #[derive(Clone, Copy)]
@@ -116,24 +72,48 @@ pub struct Shaded<'i>(pub u8, pub &'i LightTable);
 #[derive(Clone, Copy)]
 pub struct Solid(pub u16);
 
-impl Ink for Even<'_> {
+/// An ink that looks a texel up in a table.
+pub trait Textured: Copy {
+    fn texels(&self) -> &Texels<'_>;
+
+    fn shade(&self, index: u8, at: Cursor) -> u16;
+}
+
+impl Textured for Even<'_> {
     #[inline(always)]
-    fn colour(&self, at: Cursor) -> Option<u16> {
-        Some(self.1[usize::from(self.0.at(at.place))])
+    fn texels(&self) -> &Texels<'_> {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn shade(&self, index: u8, _at: Cursor) -> u16 {
+        self.1[usize::from(index)]
     }
 }
 
-impl Ink for Lit<'_> {
+impl Textured for Lit<'_> {
     #[inline(always)]
-    fn colour(&self, at: Cursor) -> Option<u16> {
-        Shaded(self.0.at(at.place), self.1).colour(at)
+    fn texels(&self) -> &Texels<'_> {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn shade(&self, index: u8, at: Cursor) -> u16 {
+        self.1.0[at.level()][usize::from(index)]
     }
 }
 
-impl Ink for CutOut<'_> {
+impl<T: Textured> Ink for T {
     #[inline(always)]
     fn colour(&self, at: Cursor) -> Option<u16> {
-        Some(self.0.at(at.place)).filter(|&index| index != HOLE).and_then(|index| Shaded(index, self.1).colour(at))
+        Some(self.shade(self.texels().at(at.place), at))
+    }
+}
+
+impl<T: Textured> Ink for Holed<T> {
+    #[inline(always)]
+    fn colour(&self, at: Cursor) -> Option<u16> {
+        Some(self.0.texels().at(at.place)).filter(|&index| index != HOLE).map(|index| self.0.shade(index, at))
     }
 }
 
@@ -161,25 +141,6 @@ pub fn paint(ink: impl Ink, pixels: &mut [u16], mut at: Cursor, step: Cursor) ->
         at = at.next(step);
     }
     at
-}
-
-/// Colours `pixels` and sets their `depths`, where nothing nearer is there already.
-#[inline(always)]
-pub fn paint_with_depth(ink: impl Ink, pixels: &mut [u16], depths: &mut [u16], mut at: Cursor, step: Cursor) {
-    for (pixel, depth) in pixels.iter_mut().zip(depths) {
-        if at.depth() >= *depth
-            && let Some(colour) = ink.colour(at)
-        {
-            (*pixel, *depth) = (colour, at.depth());
-        }
-        at = at.next(step);
-    }
-}
-
-/// [`paint_with_depth`] as a function of its own so that it has every register.
-#[inline(never)]
-pub fn paint_tested(ink: &impl Ink, pixels: &mut [u16], depths: &mut [u16], at: Cursor, step: Cursor) {
-    paint_with_depth(*ink, pixels, depths, at, step);
 }
 
 /// A texture or a colour, mixed with fog and with what is already there.
@@ -258,10 +219,18 @@ impl<'i> Mixture<'i> {
 /// Sets all of `values`, several at a time.
 #[inline(never)]
 pub fn fill(values: &mut [u16], value: u16) {
-    let (before, words, after) = bytemuck::pod_align_to_mut::<u16, [u32; 8]>(values);
-    before.fill(value);
-    words.fill([u32::from(value) * 0x1_0001; 8]);
-    after.fill(value);
+    let (before, words, after) = bytemuck::pod_align_to_mut::<u16, u32>(values);
+    let pair = u32::from(value) * 0x1_0001;
+    before.iter_mut().take(1).chain(after.iter_mut().take(1)).for_each(|single| *single = value);
+    let (blocks, rest) = words.as_chunks_mut::<16>();
+    for block in blocks {
+        *block = [pair; 16];
+        keep_rolled();
+    }
+    for word in rest {
+        *word = pair;
+        keep_rolled();
+    }
 }
 
 /// Spreads a pixel's channels apart, so that one multiplication scales all three.
@@ -280,17 +249,14 @@ fn gather(channels: u32) -> u16 {
     (channels >> 16 | channels) as u16
 }
 
+/// Mixes `amount` 32nds of `colour` into `pixels`.
 #[inline(always)]
 pub fn add_fog(pixels: &mut [u16], colour: u16, amount: u32) {
-    if amount != 0 {
-        fog_pixels(pixels, colour, amount);
-    }
-}
-
-#[inline(never)]
-fn fog_pixels(pixels: &mut [u16], colour: u16, amount: u32) {
     let added = spread(colour) * amount + HALVES;
-    pixels.iter_mut().for_each(|pixel| *pixel = gather(spread(*pixel) * (32 - amount) + added));
+    for pixel in pixels {
+        *pixel = gather(spread(*pixel) * (32 - amount) + added);
+        keep_rolled();
+    }
 }
 
 /// `pixel` under red, green and blue light, each in sixteenths.

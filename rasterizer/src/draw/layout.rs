@@ -1,62 +1,97 @@
-//! Cutting a surface into patches, which are 16 or 32 pixels wide and up to 8 high.
+//! Cutting a surface into patches, which are 16 or 32 pixels wide and up to 16 high.
 //!
 //! A patch's place and size come from the screen's rows and the face's own edges and depth. So a pixel's colour does
 //! not depend on what hides its neighbours, or on how the picture is split into lists and bands.
 
-use core::ops::Range;
+use postern_core::fixed;
+use postern_core::format::Texture;
 
 use crate::hint::keep_rolled;
 use crate::record::{Head, Span, Surface};
-use crate::screen::Rect;
+use crate::screen::{Gradient, Rect};
 
 /// Patches are laid out afresh for each strip of this many rows.
-pub const STRIP: i32 = 8;
+pub const STRIP: i32 = 16;
 /// Depth changes by at most one part in this many down a patch, unless it is a single row.
 const STRAIGHTNESS: u32 = 12;
 
 /// How one strip of a surface is cut.
+#[derive(Clone, Copy)]
 pub struct Layout {
-    /// Patches start at its left, and the last one ends at its right.
-    pub columns: Range<i32>,
+    /// The strip's first row.
+    pub top: i32,
+    /// Patches start at the left, and the last one ends at the right.
+    pub left: i32,
+    pub right: i32,
     pub width_bits: u32,
     pub height_bits: u32,
 }
 
 impl Layout {
-    /// The layout of the strip that starts at row `top`, for a texture whose longer side is `2^texture_bits`.
-    /// With even light, only perspective limits a patch's width.
+    pub const NONE: Self = Self { top: -1, left: 0, right: 0, width_bits: 0, height_bits: 0 };
+
+    /// Makes it that of the strip that starts at row `top`.
     #[inline(always)]
-    pub fn of(head: &Head, surface: &Surface, top: i32, texture_bits: u8, is_even: bool) -> Self {
-        let mut columns = i32::from(head.left)..i32::from(head.right);
-        // A large texture leaves a packed place too few bits to step down many rows.
-        let most_bits = match texture_bits {
-            ..8 => 3,
-            8 => 2,
-            _ => 0,
+    pub fn set(&mut self, head: &Head, surface: &Surface, top: i32, texture: &Texture) {
+        let (mut left, mut right) = (i32::from(head.left), i32::from(head.right));
+        // A large texture leaves a packed place too few bits for many steps.
+        let area_bits = match texture.width_bits.max(texture.height_bits) {
+            ..7 => 9,
+            7 => 8,
+            8 => 7,
+            _ => 4,
         };
-        if surface.flags & Surface::SKY != 0 {
-            return Self { columns, width_bits: 4, height_bits: most_bits.min(2) };
+        let (mut width_bits, mut height_bits) = (5, 3);
+        if surface.flags & Surface::SKY == 0 {
+            let (nearness, [farthest, _]) = (&surface.nearness, surface.range());
+            let least = nearness.least_in(Rect { left, right, top, bottom: top + STRIP + 1 }).max(farthest) as u32;
+            let allowed = (least >> 8) * (256 / STRAIGHTNESS);
+            let (across, down) = (nearness.across.unsigned_abs(), nearness.down.unsigned_abs());
+            if across > allowed >> 3 {
+                [left, right] = within_own_depths(surface, top, left, right);
+            }
+            let is_smooth = |bits: u32, step: fn(&Gradient) -> i32| {
+                has_smooth_light(surface, (least >> bits) + (least >> bits >> 1), step)
+            };
+            width_bits -= u32::from(across > allowed >> 5 || !is_smooth(5, |gradient| gradient.across));
+            height_bits = if down <= allowed >> 3 {
+                3 + u32::from(down <= allowed >> 4 && is_smooth(4, |gradient| gradient.down))
+            } else {
+                u32::from(down <= allowed >> 1) + u32::from(down <= allowed >> 2)
+            };
         }
-        let nearness = &surface.nearness;
-        let [farthest, nearest] = surface.range();
-        let least = nearness
-            .least_in(Rect { left: columns.start, right: columns.end, top, bottom: top + STRIP + 1 })
-            .max(farthest);
-        let (allowed, down) = ((least.unsigned_abs() >> 8) * (256 / STRAIGHTNESS), nearness.down.unsigned_abs());
-        if nearness.across.unsigned_abs() > allowed >> 3 {
-            // Past its own edge, a face seen at a slant soon reaches its horizon, so keep to its own depths.
-            let ends = [nearness.at(0, top), nearness.at(0, top + STRIP)];
-            let column =
-                |depth: i32, at_zero: i32| depth.wrapping_sub(at_zero).checked_div(nearness.across).unwrap_or(0);
-            let (far, near) = (column(farthest, ends[0].max(ends[1])), column(nearest, ends[0].min(ends[1])));
-            let start = far.min(near).clamp(columns.start, columns.end - 1);
-            columns = start..far.max(near).saturating_add(1).clamp(start + 1, columns.end);
+        if width_bits + height_bits > area_bits {
+            (width_bits, height_bits) = (4, height_bits.min(area_bits - 4));
         }
-        let height_bits =
-            u32::from(down <= allowed >> 1) + u32::from(down <= allowed >> 2) + u32::from(down <= allowed >> 3);
-        let is_wide = is_even && most_bits == 3 && nearness.across.unsigned_abs() <= allowed >> 5;
-        Self { columns, width_bits: 4 + u32::from(is_wide), height_bits: height_bits.min(most_bits) }
+        *self = Self { top, left, right, width_bits, height_bits };
     }
+}
+
+/// Whether nothing but perspective limits a patch's length along `step`: few samples of the light map go by.
+/// `limit` is how many, times the least nearness, over that length.
+#[inline(always)]
+fn has_smooth_light(surface: &Surface, limit: u32, step: fn(&Gradient) -> i32) -> bool {
+    let is_slow = |axis: usize| {
+        let shift = i32::from(surface.shift) + i32::from(surface.light_shift[axis]) - 30;
+        step(&surface.place[axis].gradient).unsigned_abs() >> shift.clamp(0, 31) <= limit && shift >= 0
+    };
+    surface.flags & Surface::RIPPLE == 0
+        && surface.lights == 0
+        && (surface.flags & Surface::MAPPED == 0 || is_slow(0) && is_slow(1))
+}
+
+/// Past its own edge, a face seen at a slant soon reaches its horizon. These are the columns of a strip where it has not.
+#[inline(never)]
+fn within_own_depths(surface: &Surface, top: i32, left: i32, right: i32) -> [i32; 2] {
+    let (nearness, [farthest, nearest]) = (&surface.nearness, surface.range());
+    let ends = [nearness.at(0, top), nearness.at(0, top + STRIP)];
+    let column = |depth: i32, at_zero: i32| {
+        fixed::divide(depth.wrapping_sub(at_zero), nearness.across.wrapping_abs())
+            .wrapping_mul(nearness.across.signum())
+    };
+    let (far, near) = (column(farthest, ends[0].max(ends[1])), column(nearest, ends[0].min(ends[1])));
+    let start = far.min(near).min(right - 1).max(left);
+    [start, far.max(near).saturating_add(1).min(right).max(start + 1)]
 }
 
 /// The most patches that are worked out together.
@@ -73,17 +108,29 @@ impl Reach {
     /// For `count` patches from column `left` on. The outer ones take whatever lies beyond them.
     #[inline(never)]
     pub fn of(spans: &[Span], left: i32, width_bits: u32, count: i32) -> Self {
-        let (mut touched, mut whole, mut in_row, mut row) =
-            (0, u32::MAX, 0, spans.first().map_or(0, |span| span.row()));
+        let (mut touched, mut whole, mut in_row) = (0, u32::MAX, u32::MAX);
         let (from, up) = (|column: i32| u32::MAX << (column >> width_bits).clamp(0, 31), (1 << width_bits) - 1);
+        // Most spans begin and end in the same patches as the one above. These show that in one comparison.
+        let (aligned, kept) = (Span::moving(-left & up, -left & up), !Span::moving(up, up));
+        let (mut row, mut expected) = (spans.first().map_or(0, |span| span.row() - 1), [1; 2]);
         for span in spans {
-            if span.row() != row {
+            keep_rolled();
+            let word = span.word().wrapping_add(aligned);
+            let seen = [word.wrapping_sub(1) & kept, word.wrapping_add(Span::moving(up, 0)) & kept];
+            let is_alike = seen[0] == expected[0] && seen[1] == expected[1];
+            expected = seen.map(|word| word.wrapping_add(Span::NEXT_ROW));
+            if is_alike {
+                (whole, row) = (whole & in_row, row + 1);
+                continue;
+            }
+            if span.row() == row {
+                expected[0] = 1;
+            } else {
                 (whole, in_row, row) = (if span.row() == row + 1 { whole & in_row } else { 0 }, 0, span.row());
             }
             let (start, end) = (span.start() - left, span.end() - left);
             touched |= from(start) & !(from(end - 1) << 1);
             in_row |= from(start + up) & !from(end);
-            keep_rolled();
         }
         let last = 1 << (count - 1);
         Self { touched: touched & (last - 1) | if touched >= last { last } else { 0 }, whole: whole & in_row }

@@ -12,7 +12,11 @@ mod occluders;
 mod patch;
 mod pen;
 mod span;
+mod surface;
+mod target;
 mod triangle;
+
+use postern_core::format::CLUSTER_VERTICES;
 
 pub use ink::tint_of;
 pub use pen::Canvas;
@@ -21,7 +25,7 @@ use self::depth::Tested;
 use self::occluders::Occluders;
 use self::pen::{Pen, Source};
 use self::span::{CornerRows, Spans};
-use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Surface, SurfaceParts, take};
+use crate::record::{self, BatchParts, Entry, Head, Kind, Projected, Rules, Surface, SurfaceParts, take};
 use crate::screen::Rect;
 use crate::stage::Stage;
 use crate::{Sample, Subject};
@@ -40,15 +44,24 @@ pub struct Picture<'s, 'a> {
 
 impl Picture<'_, '_> {
     pub fn draw(&self, canvas: &mut Canvas) {
+        if canvas.colour.len() <= Canvas::MOST_PIXELS {
+            self.draw_part(canvas);
+        } else {
+            canvas.each_part(&mut |part| self.draw_part(part));
+        }
+    }
+
+    #[inline(never)]
+    fn draw_part(&self, canvas: &mut Canvas) {
         let (top, bottom) = (canvas.area.top - self.area.top, canvas.area.bottom - self.area.top);
-        let entries = self.order.iter().filter(|entry| i32::from(entry.top) < bottom && i32::from(entry.last) >= top);
+        let entries = self.entries_in(canvas.area.top, canvas.area.bottom);
         // Depth is worked out only where something will test it.
         let tested = self.tested_in(entries.clone(), canvas.area);
         let tested = tested.as_ref();
         if !self.stage.is_covered {
             self.clear(canvas, tested);
         }
-        let corners = &mut CornerRows::default();
+        let corners = &mut CornerRows::new();
         for (_, head, rest) in record::records(self.solids) {
             if i32::from(head.top) < bottom && i32::from(head.last) >= top && head.kind() == Kind::Solid {
                 self.draw_solid(canvas, corners, head, rest, tested);
@@ -57,6 +70,13 @@ impl Picture<'_, '_> {
         if entries.clone().next().is_some() {
             self.draw_over(canvas, corners, entries, tested);
         }
+    }
+
+    /// What lies over the solid faces in the picture's rows from `top` up to `bottom`.
+    #[inline(always)]
+    pub fn entries_in(&self, top: i32, bottom: i32) -> impl Iterator<Item = &Entry> + Clone {
+        let (top, bottom) = (top - self.area.top, bottom - self.area.top);
+        self.order.iter().filter(move |entry| i32::from(entry.top) < bottom && i32::from(entry.last) >= top)
     }
 
     /// The pixels of `area` in which any of `entries` compares depths.
@@ -99,7 +119,9 @@ impl Picture<'_, '_> {
         tested: Option<&Tested>,
     ) {
         let Some(spans) = self.spans(head, rest) else { return };
-        if spans.draw_solid(canvas, corners).is_none() {
+        if spans.is_plain(canvas) {
+            spans.draw_solid(canvas, corners);
+        } else {
             spans.draw_with_pen(canvas, corners, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
         }
         if let Some(tested) = tested.filter(|_| !canvas.depth.is_empty())
@@ -202,12 +224,19 @@ impl Picture<'_, '_> {
         } else {
             None
         };
-        let painter = batch::Painter::new(&self.stage, head, parts, first_row)?;
-        painter.draw(
-            canvas,
-            triangles,
-            Pen { effects: painter.effects(), ..self.pen(head, *rules, occluders.as_ref()) },
-        );
+        // With room for any corner's number, vertices need no bounds checks. Only the list's last records lack it.
+        let mut padded;
+        let vertices = match record::take_many(&mut rest.get(record::words::<record::Batch>()..)?, CLUSTER_VERTICES) {
+            Some(vertices) => vertices.first_chunk()?,
+            None => {
+                padded = [Projected::default(); CLUSTER_VERTICES];
+                padded.iter_mut().zip(parts.vertices).for_each(|(slot, vertex)| *slot = *vertex);
+                &padded
+            }
+        };
+        let mut painter = batch::Painter::new(&self.stage, head, parts.batch, vertices, first_row, canvas)?;
+        let effects = painter.effects();
+        painter.draw(canvas, triangles, &Pen { effects, ..self.pen(head, *rules, occluders.as_ref()) });
         Some(())
     }
 

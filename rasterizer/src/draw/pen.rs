@@ -3,8 +3,10 @@
 use postern_core::format::{FULL_LIGHT, LightTable, Texture};
 use postern_core::texture::Texels;
 
-use super::ink::{self, Cursor, CutOut, Lit, Mixture, Solid, Stretch};
+use super::ink::{self, Cursor, Holed, Lit, Mixture, Solid, Stretch};
+use super::layout::STRIP;
 use super::occluders::Occluders;
+use super::target::paint_tested;
 use crate::record::{Rules, Surface};
 use crate::screen::{Rect, power_of_two};
 use crate::{Sample, Subject};
@@ -16,6 +18,8 @@ const MIXED: u8 = Texture::STIPPLE | Texture::BLEND;
 /// The buffers of a band.
 pub struct Canvas<'c> {
     pub area: Rect,
+    /// The row of the picture that the list starts on.
+    pub first_row: i32,
     pub colour: &'c mut [u16],
     /// Empty in painter mode.
     pub depth: &'c mut [u16],
@@ -24,6 +28,28 @@ pub struct Canvas<'c> {
 }
 
 impl Canvas<'_> {
+    /// Triangles count their way through the buffers in 16 bits.
+    pub const MOST_PIXELS: usize = u16::MAX as usize;
+
+    /// Calls `draw` with each run of whole strips that has no more pixels than that.
+    #[inline(never)]
+    pub fn each_part(&mut self, draw: &mut dyn FnMut(&mut Canvas)) {
+        let (rows, mut top) = (Self::MOST_PIXELS as i32 / self.area.right, self.area.top);
+        while top < self.area.bottom {
+            let bottom = ((top + rows) & -STRIP).min(self.area.bottom);
+            let range = self.row_start(top)..self.row_start(bottom);
+            draw(&mut Canvas {
+                area: Rect { top, bottom, ..self.area },
+                first_row: self.first_row,
+                colour: self.colour.get_mut(range.clone()).unwrap_or_default(),
+                depth: self.depth.get_mut(range.clone()).unwrap_or_default(),
+                stencil: self.stencil.get_mut(range).unwrap_or_default(),
+                probe: self.probe.as_mut().map(|probe| probe as &mut dyn FnMut(Sample)),
+            });
+            top = bottom;
+        }
+    }
+
     /// Where row `y` of the picture starts in each buffer.
     #[inline(always)]
     pub fn row_start(&self, y: i32) -> usize {
@@ -103,17 +129,17 @@ impl Pen<'_> {
             (self.rules.fog != 0 || self.effects & MIXED != 0, self.effects & Texture::CUT_OUT != 0);
         match (self.source, uses) {
             (Source::Texture(texels, table), 0) if !is_mixed && has_holes => {
-                _ = ink::paint(CutOut(texels, table), pixels, at, step)
+                _ = ink::paint(Holed(Lit(texels, table)), pixels, at, step)
             }
             (Source::Texture(texels, table), 0) if !is_mixed => _ = ink::paint(Lit(texels, table), pixels, at, step),
             (Source::Colour(colour), 0) if !is_mixed => pixels.fill(colour),
             (Source::Texture(texels, table), BOTH) if !is_mixed && has_holes => {
-                ink::paint_tested(&CutOut(texels, table), pixels, depths, at, step)
+                paint_tested(&Holed(Lit(texels, table)), pixels, depths, at, step)
             }
             (Source::Texture(texels, table), BOTH) if !is_mixed => {
-                ink::paint_tested(&Lit(texels, table), pixels, depths, at, step)
+                paint_tested(&Lit(texels, table), pixels, depths, at, step)
             }
-            (Source::Colour(colour), BOTH) if !is_mixed => ink::paint_tested(&Solid(colour), pixels, depths, at, step),
+            (Source::Colour(colour), BOTH) if !is_mixed => paint_tested(&Solid(colour), pixels, depths, at, step),
             (_, 0) => self.mixture().paint::<false, false>(pixels, depths, stretch, self.pattern(stretch)),
             (_, Rules::DEPTH_TEST) => {
                 self.mixture().paint::<true, false>(pixels, depths, stretch, self.pattern(stretch))

@@ -1,14 +1,11 @@
 //! A small triangle on the screen, across which values change evenly.
-//!
-//! Each step of setting one up is a function of its own that writes its results straight to memory. Inlined together
-//! they have more live values than a Cortex-M has registers, and cost half as much again.
 
-use postern_core::fixed::{self, Reciprocal};
+use postern_core::fixed::Divisor;
 
-use crate::hint::keep_rolled;
+use crate::hint::opaque;
 use crate::record::Projected;
 use crate::scan::Edge;
-use crate::screen::first_centre;
+use crate::screen::SubPixel;
 
 /// A value at one pixel, and its steps across and down.
 pub type Plane<T> = [T; 3];
@@ -16,136 +13,139 @@ pub type Plane<T> = [T; 3];
 /// A triangle's vertices, from the top down.
 pub type Corners<'c> = [&'c Projected; 3];
 
-/// What turns the values at a triangle's corners into a [`Plane`].
-#[derive(Default)]
-pub struct Weights {
-    /// The Q16 weights of the second and third corner at the pixel that holds the first, and their steps.
-    planes: Plane<[i32; 2]>,
-    /// That pixel's column, and how many rows below it the first row to draw is.
-    pub column: i32,
-    pub skipped: i32,
-    pub is_bent_left: bool,
-}
+/// A value at the first corner, and how much more it is at the second and at the third.
+pub type Rises = [i32; 3];
 
-impl Weights {
-    /// Takes a triangle that is drawn from row `top`.
-    #[inline(never)]
-    pub fn set(&mut self, corners: &Corners, top: i32) {
-        let [a, b, c] = [corners[0].place(), corners[1].place(), corners[2].place()];
-        let area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
-        let (inverse, unit) = (Reciprocal::of(area.unsigned_abs().max(2)), if area < 0 { -1 << 20 } else { 1 << 20 });
-        let over_area = |length: i32| fixed::mul_q17(length * unit, inverse.mantissa) >> (30 - inverse.zeros);
-        let (across, down) =
-            ([over_area(c.y - a.y), over_area(a.y - b.y)], [over_area(a.x - c.x), over_area(b.x - a.x)]);
-        let at_centre = |corner: usize| {
-            across[corner].wrapping_mul(8 - (a.x & 15)).wrapping_add(down[corner].wrapping_mul(8 - (a.y & 15))) >> 4
-        };
-        *self = Self {
-            planes: [[at_centre(0), at_centre(1)], across, down],
-            column: a.x >> 4,
-            skipped: top - (a.y >> 4),
-            is_bent_left: area < 0,
-        };
-    }
+/// What the columns and rows of [`Projected`] vertices are too large by.
+pub const BIAS: i32 = Projected::BIAS >> 4;
 
-    /// Shifts what is drawn by its mean error from true perspective, which halves that error.
-    #[inline(never)]
-    pub fn lean(&mut self, corners: &Corners) {
-        let [a, b, c] = corners.map(|corner| (corner.shade >> 12) as i32);
-        // The error at the centre is each corner's share of the depths less a third, and its mean is three quarters of that.
-        let inverse = Reciprocal::of((a + b + c) as u32 | 1 << 4);
-        let excess = |depth: i32| {
-            fixed::scale(fixed::mul_q17((3 * depth - (a + b + c)) << 9, inverse.mantissa), inverse.zeros as i32 - 25)
-        };
-        self.planes[0] = [self.planes[0][0].wrapping_add(excess(b)), self.planes[0][1].wrapping_add(excess(c))];
-    }
+/// A triangle whose texture needs some perspective is set up afresh for each strip of this many rows.
+pub const STRIP: i32 = 8;
 
-    /// The plane through values at the corners, from the pixel that holds the first.
-    #[inline(always)]
-    pub fn spread(&self, [first, second, third]: [i32; 3]) -> Plane<i32> {
-        let rise = [second.wrapping_sub(first), third.wrapping_sub(first)];
-        let part = |weights: [i32; 2]| {
-            rise[0].wrapping_mul(weights[0]).wrapping_add(rise[1].wrapping_mul(weights[1]).wrapping_add(0x8000)) >> 16
-        };
-        [first.wrapping_add(part(self.planes[0])), part(self.planes[1]), part(self.planes[2])]
-    }
-
-    /// [`Self::spread`] for depths, which near the eye can change by more from pixel to pixel than its products hold.
-    #[inline(always)]
-    pub fn spread_depths(&self, depths: [i32; 3]) -> Plane<i32> {
-        let rise = [depths[1] - depths[0], depths[2] - depths[0]];
-        if ((rise[0] + (1 << 14)) | (rise[1] + (1 << 14))) >> 15 == 0 {
-            self.spread(depths)
-        } else {
-            self.spread_wide(depths[0], rise)
-        }
-    }
-
-    #[inline(never)]
-    fn spread_wide(&self, first: i32, rise: [i32; 2]) -> Plane<i32> {
-        let part = |weights: [i32; 2]| {
-            ((fixed::mul_wide(rise[0], weights[0]) + fixed::mul_wide(rise[1], weights[1]) + 0x8000) >> 16) as i32
-        };
-        [first.wrapping_add(part(self.planes[0])), part(self.planes[1]), part(self.planes[2])]
-    }
-
-    /// Two results of [`Self::spread`] in one word each, from the left of the first row to draw.
-    #[inline(always)]
-    pub fn pack(&self, high: Plane<i32>, shift: u32, low: Plane<i32>) -> Plane<u32> {
-        let word = |part: usize| (high[part] << shift).wrapping_add(low[part]);
-        let origin =
-            word(0).wrapping_sub(word(1).wrapping_mul(self.column)).wrapping_add(word(2).wrapping_mul(self.skipped));
-        [origin as u32, word(1) as u32, word(2) as u32]
-    }
-}
-
-/// A triangle's rows.
-#[derive(Default)]
+/// Some rows of a triangle, counted as its vertices are, and where their pixels lie in a buffer.
+#[derive(Clone, Copy)]
 pub struct Rows {
-    /// The left and the right.
-    edges: [Edge; 2],
-    count: i32,
-    /// The edge that takes the place of number `bend` for the last `lower_count` rows.
-    lower: Edge,
-    lower_count: i32,
-    bend: usize,
+    pub top: i32,
+    pub count: i32,
+    /// The place of the vertices' column 0 on row `top`, and how much farther on it is on the next.
+    pub origin: i32,
+    pub stride: i32,
 }
 
-impl Rows {
-    /// Takes a triangle's rows from `top` up to `bottom`, all of which it reaches.
-    #[inline(never)]
-    pub fn set(&mut self, corners: &Corners, top: i32, bottom: i32, is_bent_left: bool) {
-        let (edge, bend) = (
-            |from: usize, to: usize, row| Edge::new(corners[from].place(), corners[to].place(), row),
-            usize::from(!is_bent_left),
-        );
-        (self.edges[bend ^ 1], self.count, self.lower_count) = (edge(0, 2, top), bottom - top, 0);
-        let middle = first_centre(corners[1].place().y);
-        if middle <= top {
-            self.edges[bend] = edge(1, 2, top);
+/// The edges of some rows of a triangle.
+#[derive(Clone, Copy, Default)]
+pub struct Outline {
+    /// The one from the top corner to the bottom one.
+    pub long: Edge,
+    /// The one across from it, and how many rows have that; then the same for any rows below the middle corner.
+    pub short: [(Edge, i32); 2],
+}
+
+/// What turns values at a triangle's corners into a [`Plane`] that starts on the first of some rows.
+#[derive(Clone, Copy, Default)]
+pub struct Slopes {
+    /// From the first corner to the second, and to the third.
+    sides: [SubPixel; 2],
+    /// Twice its area, in 256ths of a pixel; negative if the second corner is on the left.
+    pub area: i32,
+    /// From the first corner to the centre of the pixel on that row that is in its column, and that pixel's place.
+    to_start: SubPixel,
+    start: i32,
+}
+
+/// Sets up `rows` of a triangle, all of which it reaches.
+#[inline(always)]
+pub fn set_up(corners: &Corners, rows: Rows, outline: &mut Outline, slopes: &mut Slopes) {
+    let place = |corner: usize| SubPixel { x: corners[corner].x.into(), y: corners[corner].y.into() };
+    let (a, b, c) = (place(0), place(1), place(2));
+    let (one, other) = (SubPixel { x: b.x - a.x, y: b.y - a.y }, SubPixel { x: c.x - a.x, y: c.y - a.y });
+    let (x, drop) = (opaque((a.x + (rows.origin << 4)) as u32) as i32, (rows.top << 4) + 8 - a.y);
+    let area = one.x.wrapping_mul(other.y).wrapping_sub(other.x.wrapping_mul(one.y));
+    *slopes = Slopes { sides: [one, other], area, to_start: SubPixel { x: 8 - (x & 15), y: drop }, start: x >> 4 };
+    outline.long = Edge::along(x, other, drop, rows.stride);
+    let (mut short, mut skipped) = (&mut outline.short[..], 0);
+    short[1].1 = 0;
+    if one.y > drop {
+        skipped = (one.y - drop + 15) >> 4;
+        short[0] = (Edge::along(x, one, drop, rows.stride), skipped.min(rows.count));
+        if skipped >= rows.count {
             return;
         }
-        self.edges[bend] = edge(0, 1, top);
-        if middle < bottom {
-            (self.lower, self.lower_count, self.bend) = (edge(1, 2, middle), bottom - middle, bend);
+        short = &mut short[1..];
+    }
+    let (x, side) = (x + one.x + ((skipped * rows.stride) << 4), SubPixel { x: other.x - one.x, y: other.y - one.y });
+    short[0] = (Edge::along(x, side, drop - one.y + (skipped << 4), rows.stride), rows.count - skipped);
+}
+
+impl Slopes {
+    /// What gives the plane through values at the corners, so long as each rise, times the
+    /// triangle's size, is under 2²⁷.
+    #[inline(always)]
+    pub fn spreader(&self) -> impl Fn(Rises) -> Plane<i32> + use<> {
+        let (size, unit) = if self.area < 0 { (self.area.wrapping_neg(), -16) } else { (self.area, 16) };
+        let (size, [one, other], to_start) = (Divisor::at_least_one(size), self.sides, self.to_start);
+        let unit = opaque(unit as u32) as i32;
+        move |[first, second, third]: Rises| {
+            let slope = |a: i32, b: i32, c: i32, d: i32| {
+                size.divide(a.wrapping_mul(b).wrapping_sub(c.wrapping_mul(d)).wrapping_mul(unit))
+            };
+            let (across, down) = (slope(second, other.y, third, one.y), slope(third, one.x, second, other.x));
+            let rise = across.wrapping_mul(to_start.x).wrapping_add(down.wrapping_mul(to_start.y)) >> 4;
+            [first.wrapping_add(rise), across, down]
         }
     }
 
-    /// The columns of the next row.
+    /// The same plane in places of a buffer: the value at place 0 on the first row, the step to the next place, and
+    /// the step to place 0 on the next row.
     #[inline(always)]
-    pub fn advance(&mut self) -> [i32; 2] {
-        [self.edges[0].advance(), self.edges[1].advance()]
+    pub fn in_buffer(&self, [first, across, down]: Plane<i32>, stride: i32) -> Plane<i32> {
+        [first.wrapping_sub(across.wrapping_mul(self.start)), across, down.wrapping_sub(across.wrapping_mul(stride))]
     }
+}
 
-    /// Ends a row, and says whether there is another.
-    #[inline(always)]
-    pub fn has_more(&mut self) -> bool {
-        keep_rolled();
-        self.count -= 1;
-        if self.count > self.lower_count {
-            return true;
-        }
-        (self.edges[self.bend & 1], self.lower_count) = (self.lower, 0);
-        self.count > 0
+#[inline(always)]
+pub fn rises([first, second, third]: [i32; 3]) -> Rises {
+    [first, second.wrapping_sub(first), third.wrapping_sub(first)]
+}
+
+/// Two planes in one word each.
+#[inline(always)]
+pub fn pack(high: Plane<i32>, shift: u32, low: Plane<i32>) -> Plane<i32> {
+    let word = |part: usize| high[part].wrapping_shl(shift).wrapping_add(low[part]);
+    [word(0), word(1), word(2)]
+}
+
+/// Bends 16-bit values at `corners` so that their even steps agree with true perspective in the middle of the strip
+/// that holds row `y`. They come out `2^finer` times as large, which is at most 2¹⁴.
+#[inline(never)]
+pub fn bend(values: &mut [Rises; 2], finer: u32, corners: &Corners, y: i32) {
+    let [top, middle, bottom]: [i32; 3] = [corners[0].y.into(), corners[1].y.into(), corners[2].y.into()];
+    let strip = (y & -STRIP) << 4;
+    let y = (strip.max(top) + (strip + (STRIP << 4)).min(bottom)) >> 1;
+    // The Q14 weights of the second and third corner, half way between the edges on that row.
+    let half_share = |from: i32, to: i32| Divisor::at_least_one(to - from).divide((y - from) << 13);
+    let long = half_share(top, bottom);
+    let centre = if y < middle {
+        [half_share(top, middle), long]
+    } else {
+        let lower = half_share(middle, bottom);
+        [(1 << 13) - lower, long + lower]
+    };
+    let mix = |weights: [i32; 2], [_, second, third]: Rises| {
+        weights[0].wrapping_mul(second).wrapping_add(weights[1].wrapping_mul(third)) >> 14
+    };
+    let depth = |corner: usize| (corners[corner].shade >> 12) as i32;
+    let at_centre = depth(0).wrapping_add(mix(centre, rises([depth(0), depth(1), depth(2)])));
+    // Each corner's depth over that at the centre, in Q14.
+    let ratio = |corner: usize| Divisor::at_least_one(at_centre >> 3).divide(depth(corner) << 11);
+    let ratios = [ratio(0), ratio(1), ratio(2)];
+    let truth = [centre[0].wrapping_mul(ratios[1]) >> 14, centre[1].wrapping_mul(ratios[2]) >> 14];
+    for value in values {
+        let at_centre = mix(truth, *value);
+        let to_first = at_centre.wrapping_mul(ratios[0]);
+        let rise =
+            |corner: usize| value[corner].wrapping_sub(at_centre).wrapping_mul(ratios[corner]).wrapping_add(to_first);
+        let first = (value[0].wrapping_add(at_centre) << 14).wrapping_sub(to_first);
+        *value = [first >> (14 - finer), rise(1) >> (14 - finer), rise(2) >> (14 - finer)];
     }
 }

@@ -56,7 +56,8 @@ pub fn is_shaded(piece: &Piece, lighter: &Lighter) -> bool {
     takes_light(piece, lighter) || !piece.tints.is_empty()
 }
 
-fn takes_light(piece: &Piece, lighter: &Lighter) -> bool {
+/// Whether baked light falls on a piece.
+pub fn takes_light(piece: &Piece, lighter: &Lighter) -> bool {
     lighter.is_lit() && piece.paint().is_some_and(|paint| paint.lit)
 }
 
