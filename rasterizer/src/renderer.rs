@@ -84,10 +84,10 @@ fn draw_bands(
     let band_rows = u16::try_from(pixels.checked_div(width)?.min(rest.len())).ok().filter(|&rows| rows > 0)?;
     while !rest.is_empty() {
         // Where nothing tests depth, its room holds a second band. Patches are then worked out half as often.
-        let pair = rest.start..rest.end.min(rest.start + 2 * band_rows);
+        let pair = rest.start..rest.end.min(rest.start.saturating_add(2 * band_rows));
         let is_pair = planes.len() > pixels && rest.start / band_rows % 2 == 0 && !list.needs_depth(pair.clone());
         let (colour, depth) = planes.split_at_mut(if is_pair { planes.len() } else { pixels });
-        let rows = if is_pair { pair } else { rest.start..rest.end.min(rest.start + band_rows) };
+        let rows = if is_pair { pair } else { rest.start..rest.end.min(rest.start.saturating_add(band_rows)) };
         list.draw(&mut Band::new(settings, rows.clone(), colour).with_depth(depth));
         for (top, colour) in
             rows.clone().step_by(band_rows.into()).zip(colour.chunks_mut(usize::from(band_rows) * width))

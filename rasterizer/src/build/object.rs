@@ -8,7 +8,7 @@ use postern_core::frustum::{ALL_SIDES, Region};
 use super::Builder;
 use super::sight::Sight;
 use crate::hint::in_memory;
-use crate::record::{BatchParts, Head, Kind, Rules, Surface, take};
+use crate::record::{Batch, BatchParts, Head, Kind, Rules, Surface, take};
 use crate::stage::Stage;
 use crate::{DrawState, Subject};
 
@@ -61,7 +61,7 @@ pub fn order_of(painter: bool, offset: usize, head: &Head, mut rest: &[u32], tri
     }
     let order = take::<Rules>(&mut rest).map_or(0, |rules| rules.order);
     let of_triangle = |index: usize| {
-        let parts = BatchParts::read(rest).filter(|parts| parts.batch.farthest != record::Batch::SORTS_AS_ONE)?;
+        let parts = BatchParts::read(rest).filter(|parts| parts.batch.farthest != Batch::SORTS_AS_ONE)?;
         let depths = parts
             .triangles
             .get(index)?
