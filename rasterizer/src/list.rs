@@ -95,8 +95,8 @@ impl<'s, 'a> FrameList<'s, 'a> {
         let words = build::divide(storage).1;
         let load = stencil_load.max(((stats.words as usize) << 8) / words.len().max(1)) as u32;
         let (records, order) = state.contents(words);
-        let (solids, openings) = (&records[..state.solids_end], &records[..state.openings_end]);
-        Self { picture: Picture { records, solids, openings, order, ..picture }, stats, load }
+        let solids = &records[..state.solids_end.max(state.openings_end)];
+        Self { picture: Picture { records, solids, order, ..picture }, stats, load }
     }
 
     /// The rows that it covers.

@@ -417,6 +417,13 @@ impl<'l> BatchParts<'l> {
         Some(Self { batch, vertices, triangles: take_many(&mut rest, batch.triangle_count.into())? })
     }
 
+    /// The one of its triangles that `entry` names, or else all.
+    #[inline(always)]
+    pub fn triangles_of(&self, entry: &Entry) -> &'l [Listed] {
+        let index = (entry.key & Entry::WHOLE) as usize;
+        self.triangles.get(index..index + 1).unwrap_or(self.triangles)
+    }
+
     /// The columns that `triangles` lie within, and their farthest depth.
     pub fn extent_of(&self, triangles: &[Listed]) -> (i32, i32, i32) {
         let (mut left, mut right, mut shade) = (u16::MAX, 0, u32::MAX);

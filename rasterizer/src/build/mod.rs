@@ -113,7 +113,6 @@ impl<'s, 'a> Builder<'s, 'a> {
         let picture = Picture {
             records: &[],
             solids: &[],
-            openings: &[],
             order: &[],
             area: state.area,
             stage: self.stage.clone(),

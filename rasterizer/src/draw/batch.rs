@@ -3,9 +3,10 @@
 use postern_core::format::{self, CLUSTER_VERTICES, Cluster, HOLE, LightTable, MeshVertex, Texel, Texture};
 use postern_core::texture::{Image, Texels};
 
-use super::ink::{self, Cursor, Holed, Ink, Lit, Shaded, Solid, Stretch};
+use super::ink::{Cursor, Holed, Ink, Lit, Shaded, Solid, Stretch};
+use super::mix::{Tint, tint_of};
 use super::pen::{Canvas, Pen, Source};
-use super::target::Target;
+use super::target::{BOTH, Target};
 use super::triangle::{self, BIAS, Corners, Outline, Plane, Rises, Rows, STRIP, Slopes, pack, rises};
 use crate::Shading;
 use crate::hint::{keep_rolled, opaque, settle};
@@ -88,10 +89,9 @@ impl<'p> Painter<'p> {
         head: &Head,
         batch: &'p Batch,
         vertices: &'p [Projected; CLUSTER_VERTICES],
-        first_row: i32,
         canvas: &Canvas,
     ) -> Option<Self> {
-        let file = stage.files.get(head.file())?;
+        let (file, first_row) = (stage.files.get(head.file())?, canvas.first_row);
         let image = file.images.get(batch.texture)?;
         let is_textured = matches!(stage.settings.shading, Shading::Lit | Shading::Textured);
         let fill = match stage.settings.shading {
@@ -133,12 +133,12 @@ impl<'p> Painter<'p> {
         let is_plain = pen.is_plain(canvas) && self.batch.flags & Cluster::TINTED == 0;
         let paint: Option<Paint<'p>> = match (self.fill, has_holes, has_depth) {
             _ if !is_plain => None,
-            (Fill::Texture, true, true) => Some(Self::paint::<Holed<Lit>, true>),
-            (Fill::Texture, false, true) => Some(Self::paint::<Lit, true>),
-            (Fill::Texture, false, false) => Some(Self::paint::<Lit, false>),
-            (Fill::Shaded, false, true) => Some(Self::paint::<Shaded, true>),
-            (Fill::Shaded, false, false) => Some(Self::paint::<Shaded, false>),
-            (Fill::OneLight, _, true) => Some(Self::paint::<Solid, true>),
+            (Fill::Texture, true, true) => Some(Self::paint::<Holed<Lit>, BOTH>),
+            (Fill::Texture, false, true) => Some(Self::paint::<Lit, BOTH>),
+            (Fill::Texture, false, false) => Some(Self::paint::<Lit, 0>),
+            (Fill::Shaded, false, true) => Some(Self::paint::<Shaded, BOTH>),
+            (Fill::Shaded, false, false) => Some(Self::paint::<Shaded, 0>),
+            (Fill::OneLight, _, true) => Some(Self::paint::<Solid, BOTH>),
             _ => None,
         };
         self.draw_each(canvas, triangles, pen, paint);
@@ -187,7 +187,7 @@ impl<'p> Painter<'p> {
     }
 
     #[inline(never)]
-    fn paint<I: TriangleInk<'p>, const DEPTH: bool>(
+    fn paint<I: TriangleInk<'p>, const DEPTH: u8>(
         &mut self,
         canvas: &mut Canvas,
         triangle: format::Triangle,
@@ -211,11 +211,10 @@ impl<'p> Painter<'p> {
         self.piece.each_row(|start, end, at| {
             let (start, end) = (i32::from(start as i16).max(0), i32::from(end as i16).min(canvas.area.right));
             if start < end {
-                let tint_at = |[first, across, down]: Plane<i32>| {
-                    first.wrapping_add(across.wrapping_mul(start)).wrapping_add(down.wrapping_mul(row)).clamp(0, 4095)
-                        << 8
+                let along = |&[first, across, down]: &Plane<i32>| {
+                    [first.wrapping_add(across.wrapping_mul(start)).wrapping_add(down.wrapping_mul(row)) << 7, across << 7]
                 };
-                let tint = tints.map(|tints| [tints.map(tint_at), tints.map(|plane| plane[1] << 8)]);
+                let tint = tints.as_ref().map(|[red, green, blue]| Tint::new([along(red), along(green), along(blue)]));
                 pen.draw(canvas, &Stretch { y: top + row, start, end, at: at.after(step, start), step, tint });
             }
             row += 1;
@@ -307,7 +306,7 @@ impl<'p> Painter<'p> {
         let corners = triangle.corners();
         let tint = |at: usize| {
             let at = if self.fill == Fill::OneLight { corners[0].min(corners[1]).min(corners[2]) } else { corners[at] };
-            Some(ink::tint_of(self.sources.get(at)?.tint, (self.vertices[at].shade & 0xfff) as i32 - 64))
+            Some(tint_of(self.sources.get(at)?.tint, (self.vertices[at].shade & 0xfff) as i32 - 64))
         };
         let [a, b, c] = [tint(0)?, tint(1)?, tint(2)?];
         Some(core::array::from_fn(|it| {

@@ -1,88 +1,93 @@
-//! Filling the depth buffer, in only those columns where something will test it.
+//! Filling the depth buffer, only where a face of the level could hide something that will test it.
 
 use core::ops::Range;
 
 use super::ink;
 use super::pen::Canvas;
+use crate::hint::keep_rolled;
 use crate::record::SurfaceParts;
 use crate::screen::Rect;
 use crate::stage::Stage;
 
+/// The columns of a band are counted in this many groups.
+const GROUPS: usize = 32;
+
 /// The pixels of a band in which depths are compared.
-#[derive(Clone, Copy)]
 pub struct Tested {
     /// Holds them all.
     pub rect: Rect,
-    /// One bit for each group of `2^group_bits` columns that has any.
-    groups: u32,
+    /// For each group of `2^group_bits` columns, the farthest depth that is tested there, as a buffer holds it.
+    farthest: [u16; GROUPS],
     group_bits: u32,
 }
 
 impl Tested {
-    /// The parts of `rects` that are in `band`, if there are any.
+    /// None of a band that is `width` pixels wide.
     #[inline(always)]
-    pub fn among(rects: impl Iterator<Item = Rect>, band: Rect) -> Option<Self> {
-        let mut tested =
-            Self { rect: Rect::NOTHING, groups: 0, group_bits: 32 - ((band.right - 1) as u32 >> 5).leading_zeros() };
-        for rect in rects {
-            (tested.rect, tested.groups) = (tested.rect.union(rect), tested.groups | tested.groups_of(rect));
+    pub fn new(width: i32) -> Self {
+        Self { rect: Rect::NOTHING, farthest: [u16::MAX; _], group_bits: 32 - ((width - 1) as u32 >> 5).leading_zeros() }
+    }
+
+    /// Adds `rect`, in which nothing is farther than `depth`.
+    #[inline(always)]
+    pub fn add(&mut self, rect: Rect, depth: u16) {
+        // The margin is for the rounding of depths on the way to a pixel.
+        let (depth, groups) = ((depth - depth / 32).saturating_sub(4), self.groups_of(rect));
+        self.rect = self.rect.union(rect);
+        for farthest in self.farthest.get_mut(groups).unwrap_or_default() {
+            *farthest = depth.min(*farthest);
+            keep_rolled();
         }
-        tested.rect.overlap(band).map(|rect| Self { rect, ..tested })
     }
 
     #[inline(always)]
-    fn groups_of(&self, rect: Rect) -> u32 {
-        let from = |column: i32| u32::MAX << ((column >> self.group_bits) & 31);
-        from(rect.left) & !(from(rect.right - 1) << 1)
-    }
-
-    /// Calls `take` with each run of tested columns in `rect`.
-    #[inline(always)]
-    fn each_run(&self, rect: Rect, mut take: impl FnMut(Range<i32>)) {
-        let mut groups = self.groups & self.groups_of(rect);
-        while groups != 0 {
-            let first = groups.trailing_zeros();
-            let end = first + (groups >> first).trailing_ones();
-            take(rect.left.max((first << self.group_bits) as i32)..rect.right.min((end << self.group_bits) as i32));
-            groups &= u32::MAX.unbounded_shl(end);
-        }
+    fn groups_of(&self, rect: Rect) -> Range<usize> {
+        (rect.left >> self.group_bits) as usize..((rect.right - 1) >> self.group_bits) as usize + 1
     }
 
     /// Sets them to the depth of nothing.
-    #[inline(never)]
+    #[inline(always)]
     pub fn clear(&self, canvas: &mut Canvas) {
-        self.each_run(self.rect, |columns| {
-            (self.rect.top..self.rect.bottom).for_each(|y| ink::fill(depths(canvas, y, columns.clone()), 0))
-        });
+        let Rect { left, right, top, bottom } = self.rect;
+        let range = canvas.row_start(top) + left as usize..canvas.row_start(bottom - 1) + right as usize;
+        ink::fill(canvas.depth.get_mut(range).unwrap_or_default(), 0);
     }
 
-    /// Sets those that a solid surface within `rect` shows in to its depth.
+    /// Sets those that a solid surface within `rect` shows in to its depth, unless it is behind all that tests them.
     #[inline(never)]
-    pub fn write(&self, canvas: &mut Canvas, stage: &Stage, parts: &SurfaceParts, rect: Rect, first_row: i32) {
-        let (surface, step) = (parts.surface, parts.surface.nearness.across);
+    pub fn write(&self, canvas: &mut Canvas, stage: &Stage, parts: &SurfaceParts, rect: Rect) {
+        let surface = parts.surface;
         let shift = (i32::from(surface.exponent) - stage.depth_bits + 4).clamp(0, 30);
-        let farthest = ((surface.range()[0] >> shift) - 1).max(0);
-        self.each_run(rect, |columns| {
-            for span in parts.spans_in(rect.top - first_row, rect.bottom - first_row) {
-                let (y, start) = (first_row + span.row(), columns.start.max(span.start()));
-                let depths = depths(canvas, y, start..columns.end.min(span.end()));
-                // One step back, so that what lies flush with the face is drawn, and does not flicker.
-                let mut nearness = surface.nearness.at(start, y).wrapping_sub(1 << shift);
-                let depth = |nearness: i32| (nearness >> shift).max(farthest).min(0xffff) as u16;
-                if step == 0 {
-                    depths.fill(depth(nearness));
-                } else {
-                    for slot in depths {
-                        (*slot, nearness) = (depth(nearness), nearness.wrapping_add(step));
-                    }
+        let nearest = (surface.nearness.greatest_in(rect).min(surface.range()[1]).max(surface.range()[0]) >> shift).min(0xfffe);
+        let (groups, mut run_start) = (self.groups_of(rect), None);
+        for group in groups.start..=groups.end {
+            let may_hide = group < groups.end && self.farthest.get(group).is_some_and(|&depth| i32::from(depth) <= nearest);
+            let column = (group << self.group_bits) as i32;
+            match (run_start, may_hide) {
+                (None, true) => run_start = Some(column.max(rect.left)),
+                (Some(left), false) => {
+                    write_depths(canvas, parts, Rect { left, right: column.min(rect.right), ..rect }, shift);
+                    run_start = None;
                 }
+                _ => {}
             }
-        });
+        }
     }
 }
 
-#[inline(always)]
-fn depths<'c>(canvas: &'c mut Canvas, y: i32, columns: Range<i32>) -> &'c mut [u16] {
-    let start = canvas.row_start(y);
-    canvas.depth.get_mut(start + columns.start as usize..start + columns.end as usize).unwrap_or_default()
+/// Sets the depths in `rect` where a surface shows to its nearness, shifted right by `shift`.
+#[inline(never)]
+fn write_depths(canvas: &mut Canvas, parts: &SurfaceParts, rect: Rect, shift: i32) {
+    let (surface, step, first_row) = (parts.surface, parts.surface.nearness.across, canvas.first_row);
+    let farthest = ((surface.range()[0] >> shift) - 1).max(0);
+    for span in parts.spans_in(rect.top - first_row, rect.bottom - first_row) {
+        let (y, start, end) = (first_row + span.row(), rect.left.max(span.start()), rect.right.min(span.end()));
+        let row_start = canvas.row_start(y);
+        // One step back, so that what lies flush with the face is drawn, and does not flicker.
+        let mut nearness = surface.nearness.at(start, y).wrapping_sub(1 << shift);
+        for slot in canvas.depth.get_mut(row_start + start as usize..row_start + end as usize).unwrap_or_default() {
+            (*slot, nearness) = ((nearness >> shift).max(farthest).min(0xffff) as u16, nearness.wrapping_add(step));
+            keep_rolled();
+        }
+    }
 }

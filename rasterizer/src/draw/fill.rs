@@ -6,11 +6,12 @@
 use core::ops::Range;
 
 use super::ink::{self, Cursor, Even, Holed, Ink, Lit};
+use super::mix::Haze;
 use super::patch::{Patch, WIDTH};
 use super::pen::Canvas;
 use super::surface::EvenDepth;
 use super::target::Target;
-use crate::hint::opaque;
+use crate::hint::{keep_rolled, opaque};
 use crate::record::Span;
 use crate::stage::FULL_FOG;
 
@@ -122,9 +123,9 @@ pub fn parts_even(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
     });
 }
 
-/// The same for any patch, where nothing nearer is there already if there is a `depth`.
+/// The same for any patch, using `depth` as the [`Rules`](crate::record::Rules) flags in `DEPTH` say.
 #[inline(never)]
-pub fn parts<const IS_EVEN: bool, const HOLES: bool, const DEPTH: bool>(
+pub fn parts<const IS_EVEN: bool, const HOLES: bool, const DEPTH: u8>(
     patch: &Patch,
     spans: &[Span],
     canvas: &mut Canvas,
@@ -136,7 +137,7 @@ pub fn parts<const IS_EVEN: bool, const HOLES: bool, const DEPTH: bool>(
         let (cursors, Range { start: first, end: last }) =
             (patch.cursors::<IS_EVEN>(start, row), places.between(row, start, end));
         let (even, lit) = (Even(patch.texels, &patch.table.0[cursors[0].level()]), Lit(patch.texels, patch.table));
-        let [at, step] = if DEPTH { depth.added_to(cursors, start, row) } else { cursors };
+        let [at, step] = if DEPTH != 0 { depth.added_to(cursors, start, row) } else { cursors };
         match (IS_EVEN, HOLES) {
             (true, false) => target.paint(even, first, last, at, step),
             (true, true) => target.paint(Holed(even), first, last, at, step),
@@ -152,7 +153,11 @@ pub fn fog(patch: &Patch, spans: &[Span], canvas: &mut Canvas, colour: u16) {
     let places = Places::of(canvas);
     patch.each_row(spans, |row, start, end| {
         if let Some(stretch) = canvas.colour.get_mut(places.between(row, start, end)) {
-            ink::add_fog(stretch, colour, patch.fog(row).min(FULL_FOG));
+            let haze = Haze::new(colour, patch.fog(row).min(FULL_FOG));
+            for pixel in stretch {
+                *pixel = haze.over(*pixel);
+                keep_rolled();
+            }
         }
     });
 }

@@ -12,7 +12,7 @@ use crate::screen::{Gradient, Rect};
 
 /// Patches are laid out afresh for each strip of this many rows.
 pub const STRIP: i32 = 16;
-/// Depth changes by at most one part in this many down a patch, unless it is a single row.
+/// Depth changes by at most one part in this many across a wide patch.
 const STRAIGHTNESS: u32 = 12;
 
 /// How one strip of a surface is cut.
@@ -54,10 +54,12 @@ impl Layout {
                 has_smooth_light(surface, (least >> bits) + (least >> bits >> 1), step)
             };
             width_bits -= u32::from(across > allowed >> 5 || !is_smooth(5, |gradient| gradient.across));
-            height_bits = if down <= allowed >> 3 {
-                3 + u32::from(down <= allowed >> 4 && is_smooth(4, |gradient| gradient.down))
+            // A pixel is out by a quarter of the patch's height times the share by which depth changes down it.
+            let is_straight = |bits: u32| down <= least >> (2 * bits);
+            height_bits = if is_straight(3) {
+                3 + u32::from(is_straight(4) && is_smooth(4, |gradient| gradient.down))
             } else {
-                u32::from(down <= allowed >> 1) + u32::from(down <= allowed >> 2)
+                u32::from(is_straight(1)) + u32::from(is_straight(2))
             };
         }
         if width_bits + height_bits > area_bits {

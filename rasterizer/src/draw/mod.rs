@@ -1,6 +1,4 @@
 //! Drawing a band from a frame list: the solid faces first, each pixel once, and then all that lies over them.
-//!
-//! Moving things come after every interior, and test against the true depth of whatever owns the pixel.
 
 mod batch;
 mod depth;
@@ -8,6 +6,8 @@ mod exact;
 mod fill;
 mod ink;
 mod layout;
+mod mix;
+mod object;
 mod occluders;
 mod patch;
 mod pen;
@@ -16,16 +16,14 @@ mod surface;
 mod target;
 mod triangle;
 
-use postern_core::format::CLUSTER_VERTICES;
-
-pub use ink::tint_of;
+pub use mix::tint_of;
 pub use pen::Canvas;
 
 use self::depth::Tested;
 use self::occluders::Occluders;
 use self::pen::{Pen, Source};
 use self::span::{CornerRows, Spans};
-use crate::record::{self, BatchParts, Entry, Head, Kind, Projected, Rules, Surface, SurfaceParts, take};
+use crate::record::{self, Entry, Head, Kind, Rules, SurfaceParts};
 use crate::screen::Rect;
 use crate::stage::Stage;
 use crate::{Sample, Subject};
@@ -33,10 +31,8 @@ use crate::{Sample, Subject};
 /// A finished frame list.
 pub struct Picture<'s, 'a> {
     pub records: &'s [u32],
-    /// The first of those, which include all that are solid.
+    /// The first of those, which include all the solid faces and openings.
     pub solids: &'s [u32],
-    /// Likewise for the openings.
-    pub openings: &'s [u32],
     pub order: &'s [Entry],
     pub area: Rect,
     pub stage: Stage<'a>,
@@ -54,48 +50,36 @@ impl Picture<'_, '_> {
     #[inline(never)]
     fn draw_part(&self, canvas: &mut Canvas) {
         let (top, bottom) = (canvas.area.top - self.area.top, canvas.area.bottom - self.area.top);
-        let entries = self.entries_in(canvas.area.top, canvas.area.bottom);
-        // Depth is worked out only where something will test it.
-        let tested = self.tested_in(entries.clone(), canvas.area);
-        let tested = tested.as_ref();
-        if !self.stage.is_covered {
-            self.clear(canvas, tested);
+        let mut tested = Tested::new(canvas.area.right);
+        self.find_tested(canvas.area, &mut tested);
+        if tested.rect != Rect::NOTHING {
+            tested.clear(canvas);
         }
-        let corners = &mut CornerRows::new();
-        for (_, head, rest) in record::records(self.solids) {
-            if i32::from(head.top) < bottom && i32::from(head.last) >= top && head.kind() == Kind::Solid {
-                self.draw_solid(canvas, corners, head, rest, tested);
+        if !self.stage.is_covered {
+            self.clear(canvas);
+        }
+        let (corners, mut occluders) = (&mut CornerRows::new(), Occluders::none(self.solids, self.area.top, &self.stage));
+        for (offset, head, rest) in record::records(self.solids) {
+            if i32::from(head.top) < bottom && i32::from(head.last) >= top {
+                match head.kind() {
+                    Kind::Solid => self.draw_solid(canvas, corners, head, rest, &tested),
+                    // With a depth buffer, only openings can hide an object.
+                    Kind::Opening => occluders.add(offset),
+                    _ => {}
+                }
             }
         }
-        if entries.clone().next().is_some() {
-            self.draw_over(canvas, corners, entries, tested);
+        if self.stage.settings.painter && tested.rect != Rect::NOTHING {
+            let rules = Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED);
+            occluders = Occluders::all(self.records, self.area.top, &self.stage).narrowed(0, &rules, tested.rect, 0);
         }
-    }
-
-    /// What lies over the solid faces in the picture's rows from `top` up to `bottom`.
-    #[inline(always)]
-    pub fn entries_in(&self, top: i32, bottom: i32) -> impl Iterator<Item = &Entry> + Clone {
-        let (top, bottom) = (top - self.area.top, bottom - self.area.top);
-        self.order.iter().filter(move |entry| i32::from(entry.top) < bottom && i32::from(entry.last) >= top)
-    }
-
-    /// The pixels of `area` in which any of `entries` compares depths.
-    fn tested_in<'e>(&self, entries: impl Iterator<Item = &'e Entry>, area: Rect) -> Option<Tested> {
-        let rect_of = |entry: &Entry| {
-            let (head, mut rest) = record::record_at(self.records, entry.offset.into())?;
-            let is_cut_out = head.kind() == Kind::SeeThrough && take::<Surface>(&mut rest)?.flags & Surface::BLEND == 0;
-            (!is_cut_out).then(|| head.rect(self.area.top))
-        };
-        Tested::among(entries.filter_map(rect_of), area)
+        self.draw_over(canvas, corners, &mut occluders, tested.rect);
     }
 
     #[inline(never)]
-    fn clear(&self, canvas: &mut Canvas, tested: Option<&Tested>) {
+    fn clear(&self, canvas: &mut Canvas) {
         ink::fill(canvas.colour, self.stage.background);
         canvas.stencil.fill(self.stage.root_layer);
-        if let Some(tested) = tested {
-            tested.clear(canvas);
-        }
         if let Some(probe) = &mut canvas.probe {
             let area = canvas.area;
             for (x, y) in (area.top..area.bottom).flat_map(|y| (0..area.right).map(move |x| (x as u16, y as u16))) {
@@ -116,18 +100,18 @@ impl Picture<'_, '_> {
         corners: &mut CornerRows,
         head: &Head,
         rest: &[u32],
-        tested: Option<&Tested>,
+        tested: &Tested,
     ) {
         let Some(spans) = self.spans(head, rest) else { return };
         if spans.is_plain(canvas) {
             spans.draw_solid(canvas, corners);
         } else {
-            spans.draw_with_pen(canvas, corners, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE), None));
+            spans.draw_with_pen(canvas, corners, self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE)));
         }
-        if let Some(tested) = tested.filter(|_| !canvas.depth.is_empty())
+        if !canvas.depth.is_empty()
             && let Some(rect) = tested.rect.overlap(head.rect(self.area.top))
         {
-            tested.write(canvas, &self.stage, &spans.parts, rect, self.area.top);
+            tested.write(canvas, &self.stage, &spans.parts, rect);
         }
         if !canvas.stencil.is_empty() {
             for span in spans.parts.spans_in(canvas.area.top - self.area.top, canvas.area.bottom - self.area.top) {
@@ -141,114 +125,15 @@ impl Picture<'_, '_> {
         }
     }
 
-    /// Draws the level's see-through faces and the objects.
-    #[inline(never)]
-    fn draw_over<'e>(
-        &self,
-        canvas: &mut Canvas,
-        corners: &mut CornerRows,
-        entries: impl Iterator<Item = &'e Entry> + Clone,
-        tested: Option<&Tested>,
-    ) {
-        // With a depth buffer, only openings can hide an object.
-        let records = if self.stage.settings.painter { self.records } else { self.openings };
-        let mut occluders = Occluders::all(records, self.area.top, &self.stage);
-        if let Some(tested) = tested.filter(|_| self.stage.settings.painter) {
-            occluders = occluders.narrowed(0, &Rules::with_flags(Rules::DEPTH_TEST | Rules::GATED), tested.rect, 0);
-        }
-        for entry in entries.clone() {
-            let Some((head, rest)) = record::record_at(self.records, entry.offset.into()) else { continue };
-            if head.kind() != Kind::SeeThrough {
-                self.draw_object(canvas, corners, entry, &occluders, canvas.area);
-                continue;
-            }
-            let Some(spans) = self.spans(head, rest) else { continue };
-            let shared = tested.and_then(|tested| tested.rect.overlap(head.rect(self.area.top)));
-            let depth_use =
-                if spans.parts.surface.flags & Surface::BLEND == 0 { Rules::DEPTH_WRITE } else { Rules::DEPTH_TEST };
-            spans.draw_with_pen(
-                canvas,
-                corners,
-                self.pen(head, Rules::with_flags(Rules::COLOUR_WRITE | shared.map_or(0, |_| depth_use)), None),
-            );
-            if let Some(shared) = shared.filter(|_| self.stage.settings.painter) {
-                // It has been painted over every object, so those in front of it are painted again.
-                occluders.within = Some(spans.parts);
-                entries.clone().for_each(|entry| _ = self.draw_object(canvas, corners, entry, &occluders, shared));
-                occluders.within = None;
-            }
-        }
-    }
-
-    /// Draws the object that `entry` names, if it reaches `area`.
-    #[inline(never)]
-    fn draw_object(
-        &self,
-        canvas: &mut Canvas,
-        corners: &mut CornerRows,
-        entry: &Entry,
-        occluders: &Occluders,
-        area: Rect,
-    ) -> Option<()> {
-        let (head, mut rest) =
-            record::record_at(self.records, entry.offset.into()).filter(|(head, _)| head.kind() >= Kind::Loose)?;
-        let (rules, first_row, band): (&Rules, _, _) = (take(&mut rest)?, self.area.top, canvas.area);
-        let rect = Rect {
-            top: first_row + i32::from(entry.top),
-            bottom: first_row + i32::from(entry.last) + 1,
-            ..head.rect(first_row)
-        };
-        rect.overlap(area)?;
-        let needs_occluders = self.stage.settings.painter || rules.has(Rules::GATED);
-        let narrowed = |rect: Rect, depth: i32| {
-            Some(occluders.narrowed(entry.offset.into(), rules, rect.overlap(band)?, depth - 64))
-                .filter(|found| !found.hide_all())
-        };
-        if head.kind() == Kind::Loose {
-            let spans = self.spans(head, rest)?;
-            let surface = spans.parts.surface;
-            let occluders = if needs_occluders {
-                Some(narrowed(rect, self.stage.depth(surface.nearness.least_in(rect), surface.exponent))?)
-            } else {
-                None
-            };
-            spans.draw_with_pen(canvas, corners, self.pen(head, *rules, occluders.as_ref()));
-            return Some(());
-        }
-        let parts = BatchParts::read(rest)?;
-        let index = (entry.key & Entry::WHOLE) as usize;
-        let triangles = parts.triangles.get(index..index + 1).unwrap_or(parts.triangles);
-        let occluders = if needs_occluders {
-            let (left, right, farthest) = parts.extent_of(triangles);
-            Some(narrowed(Rect { left, right, ..rect }, farthest)?)
-        } else {
-            None
-        };
-        // With room for any corner's number, vertices need no bounds checks. Only the list's last records lack it.
-        let mut padded;
-        let vertices = match record::take_many(&mut rest.get(record::words::<record::Batch>()..)?, CLUSTER_VERTICES) {
-            Some(vertices) => vertices.first_chunk()?,
-            None => {
-                padded = [Projected::default(); CLUSTER_VERTICES];
-                padded.iter_mut().zip(parts.vertices).for_each(|(slot, vertex)| *slot = *vertex);
-                &padded
-            }
-        };
-        let mut painter = batch::Painter::new(&self.stage, head, parts.batch, vertices, first_row, canvas)?;
-        let effects = painter.effects();
-        painter.draw(canvas, triangles, &Pen { effects, ..self.pen(head, *rules, occluders.as_ref()) });
-        Some(())
-    }
-
     #[inline(always)]
-    fn pen<'p>(&self, head: &Head, rules: Rules, occluders: Option<&'p Occluders<'p>>) -> Pen<'p> {
+    fn pen<'p>(&self, head: &'p Head, rules: Rules) -> Pen<'p> {
         Pen {
             source: Source::Colour(0),
             effects: 0,
             rules,
             fog_colour: self.stage.fog.colour,
-            occluders: occluders.filter(|occluders| !occluders.hide_nothing()),
-            subject: head.subject(),
+            occluders: None,
+            head,
             surface: None,
             depth_bits: self.stage.depth_bits,
         }

@@ -36,6 +36,20 @@ impl<'o> Occluders<'o> {
         }
     }
 
+    /// None yet, for [`Self::add`].
+    #[inline(always)]
+    pub fn none(list: &'o [u32], first_row: i32, stage: &'o Stage<'o>) -> Self {
+        Self { chosen: Some(heapless::Vec::new()), ..Self::all(list, first_row, stage) }
+    }
+
+    /// Adds the record at `offset`.
+    #[inline(always)]
+    pub fn add(&mut self, offset: usize) {
+        if self.chosen.as_mut().is_some_and(|chosen| chosen.push(offset as u16).is_err()) {
+            self.chosen = None;
+        }
+    }
+
     /// Those of these that can hide a part of the object at `offset` that lies in `rect`, no farther than `depth`.
     #[inline(never)]
     pub fn narrowed(&self, offset: usize, rules: &Rules, rect: Rect, depth: i32) -> Self {

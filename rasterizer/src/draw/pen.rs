@@ -1,18 +1,19 @@
 //! Drawing a stretch of a row with any mix of effects. The plain cases go on to the fast loops.
 
-use postern_core::format::{FULL_LIGHT, LightTable, Texture};
+use postern_core::format::{FULL_LIGHT, HOLE, LightTable, Texture};
 use postern_core::texture::Texels;
 
-use super::ink::{self, Cursor, Holed, Lit, Mixture, Solid, Stretch};
+use super::ink::{Cursor, Holed, Lit, Solid, Stretch};
 use super::layout::STRIP;
+use super::mix::{self, Blended, Fogged, Haze, Tint};
 use super::occluders::Occluders;
-use super::target::paint_tested;
-use crate::record::{Rules, Surface};
+use super::target::{BOTH, paint_all};
+use crate::hint::keep_rolled;
+use crate::record::{Head, Rules, Surface};
 use crate::screen::{Rect, power_of_two};
-use crate::{Sample, Subject};
+use crate::Sample;
 
-const BOTH: u8 = Rules::DEPTH_TEST | Rules::DEPTH_WRITE;
-/// The effects that take a [`Mixture`].
+/// The effects that leave some of what is behind.
 const MIXED: u8 = Texture::STIPPLE | Texture::BLEND;
 
 /// The buffers of a band.
@@ -72,7 +73,7 @@ pub struct Pen<'p> {
     pub rules: Rules,
     pub fog_colour: u16,
     pub occluders: Option<&'p Occluders<'p>>,
-    pub subject: Subject,
+    pub head: &'p Head,
     /// For the probe: the surface whose depth this is, or else the scale of the cursor's.
     pub surface: Option<&'p Surface>,
     pub depth_bits: i32,
@@ -118,91 +119,102 @@ impl Pen<'_> {
 
     #[inline(never)]
     fn draw_all(&self, canvas: &mut Canvas, stretch: &Stretch) -> Option<()> {
-        let (Stretch { at, step, .. }, row) = (*stretch, canvas.row_start(stretch.y));
-        let range = row + stretch.start as usize..row + stretch.end as usize;
+        const TEST: u8 = Rules::DEPTH_TEST;
         let uses = if canvas.depth.is_empty() { 0 } else { self.rules.flags & BOTH };
-        if !self.writes_only_pixels(canvas) || stretch.tint.is_some() {
-            return self.draw_each_pixel(canvas, stretch, uses);
+        if !self.writes_only_pixels(canvas) {
+            return self.draw_each_pixel::<true>(canvas, stretch, uses);
         }
+        if stretch.tint.is_some() || self.effects & Texture::STIPPLE != 0 {
+            return self.draw_each_pixel::<false>(canvas, stretch, uses);
+        }
+        let (cursors, row) = (&[stretch.at, stretch.step], canvas.row_start(stretch.y));
+        let range = row + stretch.start as usize..row + stretch.end as usize;
         let (pixels, depths) = (canvas.colour.get_mut(range.clone())?, canvas.depth.get_mut(range).unwrap_or_default());
-        let (is_mixed, has_holes) =
-            (self.rules.fog != 0 || self.effects & MIXED != 0, self.effects & Texture::CUT_OUT != 0);
-        match (self.source, uses) {
-            (Source::Texture(texels, table), 0) if !is_mixed && has_holes => {
-                _ = ink::paint(Holed(Lit(texels, table)), pixels, at, step)
+        let (is_blended, has_holes) = (self.effects & Texture::BLEND != 0, self.effects & Texture::CUT_OUT != 0);
+        let haze = self.haze();
+        match self.source {
+            Source::Colour(colour) => match (Solid(haze.over(colour)), is_blended, uses) {
+                (ink, false, 0) => pixels.fill(ink.0),
+                (ink, false, BOTH) => paint_all::<BOTH>(&ink, pixels, depths, cursors),
+                (ink, true, 0) => paint_all::<0>(&Blended(ink), pixels, depths, cursors),
+                (ink, true, TEST) => paint_all::<TEST>(&Blended(ink), pixels, depths, cursors),
+                _ => self.draw_each_pixel::<false>(canvas, stretch, uses)?,
+            },
+            Source::Texture(texels, table) => {
+                let lit = Lit(texels, table);
+                match (has_holes, is_blended, self.rules.fog, uses) {
+                    (false, false, 0, 0) => paint_all::<0>(&lit, pixels, depths, cursors),
+                    (false, false, 0, BOTH) => paint_all::<BOTH>(&lit, pixels, depths, cursors),
+                    (false, false, _, BOTH) => paint_all::<BOTH>(&Fogged(lit, haze), pixels, depths, cursors),
+                    (false, true, 0, 0) => paint_all::<0>(&Blended(lit), pixels, depths, cursors),
+                    (false, true, 0, TEST) => paint_all::<TEST>(&Blended(lit), pixels, depths, cursors),
+                    (true, false, 0, 0) => paint_all::<0>(&Holed(lit), pixels, depths, cursors),
+                    (true, false, 0, BOTH) => paint_all::<BOTH>(&Holed(lit), pixels, depths, cursors),
+                    (true, false, _, 0) => paint_all::<0>(&Fogged(Holed(lit), haze), pixels, depths, cursors),
+                    (true, false, _, BOTH) => paint_all::<BOTH>(&Fogged(Holed(lit), haze), pixels, depths, cursors),
+                    _ => self.draw_each_pixel::<false>(canvas, stretch, uses)?,
+                }
             }
-            (Source::Texture(texels, table), 0) if !is_mixed => _ = ink::paint(Lit(texels, table), pixels, at, step),
-            (Source::Colour(colour), 0) if !is_mixed => pixels.fill(colour),
-            (Source::Texture(texels, table), BOTH) if !is_mixed && has_holes => {
-                paint_tested(&Holed(Lit(texels, table)), pixels, depths, at, step)
-            }
-            (Source::Texture(texels, table), BOTH) if !is_mixed => {
-                paint_tested(&Lit(texels, table), pixels, depths, at, step)
-            }
-            (Source::Colour(colour), BOTH) if !is_mixed => paint_tested(&Solid(colour), pixels, depths, at, step),
-            (_, 0) => self.mixture().paint::<false, false>(pixels, depths, stretch, self.pattern(stretch)),
-            (_, Rules::DEPTH_TEST) => {
-                self.mixture().paint::<true, false>(pixels, depths, stretch, self.pattern(stretch))
-            }
-            (_, Rules::DEPTH_WRITE) => {
-                self.mixture().paint::<false, true>(pixels, depths, stretch, self.pattern(stretch))
-            }
-            _ => self.mixture().paint::<true, true>(pixels, depths, stretch, self.pattern(stretch)),
         }
         Some(())
     }
 
     #[inline(always)]
-    fn mixture(&self) -> Mixture<'_> {
-        let (texture, colour) = match self.source {
-            Source::Texture(texels, table) => (Some(Lit(texels, table)), 0),
-            Source::Colour(colour) => (None, colour),
-        };
-        Mixture::new(texture, colour, self.effects, (self.fog_colour, self.rules.fog.into()))
+    fn haze(&self) -> Haze {
+        Haze::new(self.fog_colour, self.rules.fog.into())
     }
 
-    /// One bit for each pixel of `stretch` that stippling leaves.
-    #[inline(always)]
-    fn pattern(&self, stretch: &Stretch) -> u32 {
-        if self.effects & Texture::STIPPLE == 0 { u32::MAX } else { 0x5555_5555 << ((stretch.start ^ stretch.y) & 1) }
-    }
-
-    /// The slow way, which also knows the stencil, coloured light and the probe.
+    /// The slow way, which knows every effect. `IS_WATCHED` adds the stencil, the colour mask and the probe.
     #[inline(never)]
-    fn draw_each_pixel(&self, canvas: &mut Canvas, stretch: &Stretch, uses: u8) -> Option<()> {
-        let (row, stencil, mixture) = (canvas.row_start(stretch.y), self.rules.stencil(), self.mixture());
-        let (has_stencil, pattern) =
-            (self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty(), self.pattern(stretch));
-        for x in (stretch.start..stretch.end).filter(|x| pattern >> ((x - stretch.start) & 1) & 1 != 0) {
-            let (Stretch { at, tint, .. }, place) = (stretch.part(x, x), row + x as usize);
+    fn draw_each_pixel<const IS_WATCHED: bool>(&self, canvas: &mut Canvas, stretch: &Stretch, uses: u8) -> Option<()> {
+        let (row, stencil, haze) = (canvas.row_start(stretch.y), self.rules.stencil(), self.haze());
+        let has_stencil = IS_WATCHED && self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty();
+        let is_stippled = i32::from(self.effects & Texture::STIPPLE != 0);
+        let mut x = stretch.start + ((stretch.start ^ stretch.y) & is_stippled);
+        while x < stretch.end {
+            keep_rolled();
+            let (column, skip, place) = (x, x - stretch.start, row + x as usize);
+            let at = stretch.at.after(stretch.step, skip);
+            x += 1 + is_stippled;
             if uses & Rules::DEPTH_TEST != 0 && at.depth() < *canvas.depth.get(place)?
                 || has_stencil && !stencil.test.passes(*canvas.stencil.get(place)?)
             {
                 continue;
             }
-            let Some(index) = mixture.index(at) else { continue };
+            let Some(mut colour) = self.colour(at, stretch.tint.as_ref(), skip) else { continue };
             if uses & Rules::DEPTH_WRITE != 0 {
                 *canvas.depth.get_mut(place)? = at.depth();
             }
             if let Some(value) = stencil.write.filter(|_| has_stencil) {
                 *canvas.stencil.get_mut(place)? = value;
             }
-            if !self.rules.has(Rules::COLOUR_WRITE) {
+            if IS_WATCHED && !self.rules.has(Rules::COLOUR_WRITE) {
                 continue;
             }
-            let colour = match tint {
-                Some([light, _]) => {
-                    ink::tinted(mixture.colour(usize::from(FULL_LIGHT / 8), index), light.map(|light| light >> 8))
-                }
-                None => mixture.colour(at.level(), index),
-            };
+            if self.rules.fog != 0 {
+                colour = haze.over(colour);
+            }
             let pixel = canvas.colour.get_mut(place)?;
-            *pixel = mixture.over(colour, *pixel);
-            if let Some(probe) = &mut canvas.probe {
-                probe(self.sample(x, stretch.y, at));
+            *pixel = if self.effects & Texture::BLEND == 0 { colour } else { mix::blend(colour, *pixel) };
+            if let Some(probe) = canvas.probe.as_mut().filter(|_| IS_WATCHED) {
+                probe(self.sample(column, stretch.y, at));
             }
         }
         Some(())
+    }
+
+    /// The colour at `at`, which is `skip` pixels along any `tint`. A hole has none.
+    #[inline(always)]
+    fn colour(&self, at: Cursor, tint: Option<&Tint>, skip: i32) -> Option<u16> {
+        let (texels, table) = match &self.source {
+            Source::Texture(texels, table) => (texels, table),
+            Source::Colour(colour) => return Some(*colour),
+        };
+        let index = usize::from(texels.at(at.place));
+        (index != usize::from(HOLE) || self.effects & Texture::CUT_OUT == 0).then(|| match tint {
+            Some(tint) => tint.after(skip).on(table.0[usize::from(FULL_LIGHT / 8)][index]),
+            None => table.0[at.level()][index],
+        })
     }
 
     #[inline(never)]
@@ -212,6 +224,6 @@ impl Pen<'_> {
             Some(surface) => power_of_two(surface.exponent.into()) / surface.nearness_at(x, y).max(1) as f32,
             None => power_of_two(self.depth_bits) / (at.shade >> 12) as f32,
         };
-        Sample { x: x as u16, y: y as u16, depth, subject: self.subject }
+        Sample { x: x as u16, y: y as u16, depth, subject: self.head.subject() }
     }
 }

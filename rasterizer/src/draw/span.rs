@@ -192,6 +192,12 @@ impl Cutter<'_> {
         self.patch.place = self.packing.blend([upper, lower], self.frame);
     }
 
+    /// The column of the patch's left corners.
+    #[inline(always)]
+    pub fn left(&self) -> i32 {
+        self.frame.left
+    }
+
     /// The least and the most fog on the patch's rows.
     #[inline(always)]
     pub fn fog_range(&self) -> [u32; 2] {

@@ -6,9 +6,11 @@ use postern_core::texture::Texels;
 
 use super::fill;
 use super::ink::{Cursor, Stretch};
+use super::mix::Tint;
 use super::patch::WIDTH;
 use super::pen::{Canvas, Pen, Source};
 use super::span::{CornerRows, Cutter, Spans};
+use super::target::BOTH;
 use crate::record::{Rules, Surface};
 use crate::screen::Gradient;
 use crate::stage::{self, FARTHEST, FULL_FOG, NEAREST};
@@ -33,7 +35,7 @@ impl<'p> Spans<'p> {
             match (is_whole, patch.is_even) {
                 _ if least_fog >= FULL_FOG => {}
                 (false, true) => fill::parts_even(patch, spans, canvas),
-                (false, false) => fill::parts::<false, false, false>(patch, spans, canvas, &EvenDepth::NONE),
+                (false, false) => fill::parts::<false, false, 0>(patch, spans, canvas, &EvenDepth::NONE),
                 (true, true) if cutter.lattice.width > WIDTH => fill::whole_even::<32>(patch, spans, canvas),
                 (true, true) => fill::whole_even::<16>(patch, spans, canvas),
                 (true, false) => fill::whole(patch, spans, canvas),
@@ -68,14 +70,14 @@ impl<'p> Spans<'p> {
                 return self.fill_with_pen(cutter, canvas, &pen, depth.as_ref());
             }
             let fill = match (has_depth, patch.is_even, has_holes) {
-                (true, true, true) => fill::parts::<true, true, true>,
-                (true, false, true) => fill::parts::<false, true, true>,
-                (true, true, false) => fill::parts::<true, false, true>,
-                (true, false, false) => fill::parts::<false, false, true>,
-                (false, true, true) => fill::parts::<true, true, false>,
-                (false, false, true) => fill::parts::<false, true, false>,
+                (true, true, true) => fill::parts::<true, true, BOTH>,
+                (true, false, true) => fill::parts::<false, true, BOTH>,
+                (true, true, false) => fill::parts::<true, false, BOTH>,
+                (true, false, false) => fill::parts::<false, false, BOTH>,
+                (false, true, true) => fill::parts::<true, true, 0>,
+                (false, false, true) => fill::parts::<false, true, 0>,
                 (false, true, false) => return fill::parts_even(patch, spans, canvas),
-                (false, false, false) => fill::parts::<false, false, false>,
+                (false, false, false) => fill::parts::<false, false, 0>,
             };
             fill(patch, spans, canvas, tested.as_ref().unwrap_or(&EvenDepth::NONE));
         })
@@ -90,7 +92,9 @@ impl<'p> Spans<'p> {
         patch.each_row(cutter.spans, |row, start, end| {
             let [at, step] =
                 if patch.is_even { patch.cursors::<true>(start, row) } else { patch.cursors::<false>(start, row) };
-            let tint = tints.map(|tints| [0, 1].map(|part| tints.map(|light| light.at(start, row)[part] << 1)));
+            // Counted from a fixed column, so that a pixel is the same wherever its span starts.
+            let left = cutter.left();
+            let tint = tints.as_ref().map(|[red, green, blue]| Tint::new([red.at(left, row), green.at(left, row), blue.at(left, row)]).after(start - left));
             pen.rules.fog = patch.fog(row).min(FULL_FOG) as u8;
             self.draw_stretch(canvas, &pen, depth, Stretch { y: self.first_row + row, start, end, at, step, tint });
         });

@@ -1,0 +1,103 @@
+//! Mixing colours: fog, blending and coloured light.
+
+use super::ink::{Cursor, Ink};
+
+/// Half of the last bit of each channel that has been spread and scaled by 32.
+const HALVES: u32 = 0x0200_8010;
+
+/// Spreads a pixel's channels apart, so that one multiplication scales all three.
+#[inline(always)]
+fn spread(pixel: u16) -> u32 {
+    (u32::from(pixel) << 16 | u32::from(pixel)) & 0x07e0_f81f
+}
+
+/// Some fog, ready to mix in.
+#[derive(Clone, Copy)]
+pub struct Haze {
+    /// The share of a colour that is left, in 32nds, and the rest, spread and scaled.
+    kept: u32,
+    added: u32,
+}
+
+impl Haze {
+    /// `amount` 32nds of `colour`.
+    #[inline(always)]
+    pub fn new(colour: u16, amount: u32) -> Self {
+        Self { kept: 32u32.wrapping_sub(amount), added: spread(colour).wrapping_mul(amount).wrapping_add(HALVES) }
+    }
+
+    #[inline(always)]
+    pub fn over(self, pixel: u16) -> u16 {
+        let channels = (spread(pixel).wrapping_mul(self.kept).wrapping_add(self.added) >> 5) & 0x07e0_f81f;
+        (channels >> 16 | channels) as u16
+    }
+}
+
+/// Half of each of two pixels, rounded up.
+#[inline(always)]
+pub fn blend(one: u16, other: u16) -> u16 {
+    (one | other) - (((one ^ other) & 0xf7de) >> 1)
+}
+
+/// An ink behind some fog.
+#[derive(Clone, Copy)]
+pub struct Fogged<I>(pub I, pub Haze);
+
+impl<I: Ink> Ink for Fogged<I> {
+    #[inline(always)]
+    fn colour(&self, at: Cursor, beneath: u16) -> Option<u16> {
+        self.0.colour(at, beneath).map(|colour| self.1.over(colour))
+    }
+}
+
+/// An ink that is mixed half and half with what is already there.
+#[derive(Clone, Copy)]
+pub struct Blended<I>(pub I);
+
+impl<I: Ink> Ink for Blended<I> {
+    #[inline(always)]
+    fn colour(&self, at: Cursor, beneath: u16) -> Option<u16> {
+        self.0.colour(at, beneath).map(|colour| blend(colour, beneath))
+    }
+}
+
+/// Red, green and blue light along a row, in Q16 of full light.
+#[derive(Clone, Copy)]
+pub struct Tint {
+    at: [i32; 3],
+    step: [i32; 3],
+}
+
+impl Tint {
+    /// From each channel's light and its step, in sixteenths, 7 bits finer.
+    #[inline(always)]
+    pub fn new([red, green, blue]: [[i32; 2]; 3]) -> Self {
+        let scaled = |light: i32| (light >> 2).wrapping_mul(205) >> 8;
+        Self {
+            at: [scaled(red[0]), scaled(green[0]), scaled(blue[0])],
+            step: [scaled(red[1]), scaled(green[1]), scaled(blue[1])],
+        }
+    }
+
+    /// The same, `count` pixels on.
+    #[inline(always)]
+    pub fn after(self, count: i32) -> Self {
+        let moved = |channel: usize| self.at[channel].wrapping_add(self.step[channel].wrapping_mul(count));
+        Self { at: [moved(0), moved(1), moved(2)], ..self }
+    }
+
+    /// `pixel` under the first of this light.
+    #[inline(always)]
+    pub fn on(&self, pixel: u16) -> u16 {
+        let channel = |shift: u32, top: i32, light: i32| {
+            ((i32::from(pixel >> shift) & top).wrapping_mul(light).wrapping_add(1 << 15) >> 16).clamp(0, top) << shift
+        };
+        (channel(11, 31, self.at[0]) | channel(5, 63, self.at[1]) | channel(0, 31, self.at[2])) as u16
+    }
+}
+
+/// The red, green and blue light, in sixteenths, that `light` leaves on a vertex of this RGB565 colour.
+#[inline]
+pub fn tint_of(colour: u16, light: i32) -> [i32; 3] {
+    crate::rgb888(colour).map(|channel| ((i32::from(channel) + 1) * light) >> 8)
+}
