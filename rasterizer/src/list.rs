@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use crate::build::{self, Builder};
 use crate::draw::{Canvas, Picture};
+use crate::plan::Plan;
 use crate::screen::Rect;
 use crate::{Band, CellId, Frame, Sample, Settings};
 
@@ -51,6 +52,7 @@ const MAX_ROWS: u16 = 256;
 pub struct FrameList<'s, 'a> {
     picture: Picture<'s, 'a>,
     stats: Stats,
+    /// How full its storage became, out of 256.
     load: u32,
 }
 
@@ -104,9 +106,9 @@ impl<'s, 'a> FrameList<'s, 'a> {
         self.picture.area.top as u16..self.picture.area.bottom as u16
     }
 
-    /// How full its storage became, out of 256.
-    pub(crate) fn load(&self) -> u32 {
-        self.load
+    /// Tells `plan` where its words went.
+    pub(crate) fn report_to(&self, plan: &mut Plan) {
+        plan.note(self.rows(), self.picture.stage.settings.height, self.picture.records, self.load);
     }
 
     /// What went into it.

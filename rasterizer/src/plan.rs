@@ -1,14 +1,18 @@
 //! How many rows to ask a frame list for.
 //!
-//! A list that runs out of room throws away what it has done for its lower rows. One picture is much like the last, so
-//! remembering where the words went avoids most of that waste.
+//! Each list repeats some of the work of finding what shows, and one that runs out of room throws away what it has
+//! done for its lower rows. One picture is much like the last, so remembering where the words went avoids most of that.
 
 use core::ops::Range;
 
-/// The strips that a picture's rows are counted in.
-const STRIPS: usize = 32;
+use crate::record::{self, STRIP_ROWS, STRIPS};
 
-/// The share of a list that each strip of rows took, in Q14, when it was last drawn.
+/// All of a list.
+const FULL: u32 = 1 << 12;
+/// What a list spends on the records that reach down into it from the one above.
+const SHARED: u32 = FULL / 10;
+
+/// For each step of rows, the share of a list that it took when it was last drawn.
 pub struct Plan([u16; STRIPS]);
 
 impl Plan {
@@ -18,25 +22,44 @@ impl Plan {
 
     /// The rows from `top` on, of a picture `height` rows high, that are likely to fit in a list.
     pub fn rows(&self, top: u16, height: u16) -> Range<u16> {
-        let (strip_rows, mut total) = (strip_rows(height), 0);
-        let first = usize::from(top / strip_rows);
+        let (step, room) = (step_rows(height), FULL - if top == 0 { 0 } else { SHARED });
+        let first = usize::from(top / step);
+        let shares = self.0.get(first..usize::from(height.div_ceil(step))).unwrap_or_default();
+        let total: u32 = shares.iter().map(|&share| u32::from(share)).sum();
+        if total <= room {
+            return top..height;
+        }
+        // The room to spare is divided among the lists, since any of them may have grown.
+        let lists = 1 + (total - room).div_ceil(FULL - SHARED);
+        let (limit, mut sum) = (room - (room + (lists - 1) * (FULL - SHARED) - total) / lists, 0);
         let fits = |&&share: &&u16| {
-            total += usize::from(share);
-            total <= 240 << 6
+            sum += u32::from(share);
+            sum <= limit
         };
-        let count = self.0.iter().skip(first).take_while(fits).count().max(1);
-        top..((first + count) * usize::from(strip_rows)).min(height.into()) as u16
+        let count = shares.iter().take_while(fits).count().max(1);
+        top..((first + count) * usize::from(step)).min(height.into()) as u16
     }
 
-    /// Notes that `rows` took `load` 256ths of a list.
-    pub fn note(&mut self, rows: Range<u16>, height: u16, load: u32) {
-        let strip_rows = strip_rows(height);
-        let strips = usize::from(rows.start / strip_rows)..usize::from(rows.end.div_ceil(strip_rows));
-        let Some(strips) = self.0.get_mut(strips).filter(|strips| !strips.is_empty()) else { return };
-        strips.fill(((load << 6) / strips.len() as u32).min(u16::MAX.into()) as u16);
+    /// Notes that the `records` of `rows` took `load` 256ths of a list.
+    pub fn note(&mut self, rows: Range<u16>, height: u16, records: &[u32], load: u32) {
+        let step = step_rows(height);
+        let steps = usize::from(rows.start / step)..usize::from(rows.end.div_ceil(step));
+        let Some(shares) = self.0.get_mut(steps) else { return };
+        shares.fill(0);
+        if rows.len() == height.into() && load < 224 {
+            return;
+        }
+        let scale = (load.min(256) << 16) / (records.len() as u32).max(1);
+        for (words, row) in
+            record::words_by_strip(records, rows.start > 0).into_iter().zip(rows.clone().step_by(STRIP_ROWS))
+        {
+            if let Some(share) = shares.get_mut(usize::from(row / step - rows.start / step)) {
+                *share += ((u32::from(words) * scale) >> 12) as u16;
+            }
+        }
     }
 }
 
-fn strip_rows(height: u16) -> u16 {
-    height.div_ceil(STRIPS as u16).max(1).next_multiple_of(8)
+fn step_rows(height: u16) -> u16 {
+    height.div_ceil(STRIPS as u16).max(1).next_multiple_of(STRIP_ROWS as u16)
 }

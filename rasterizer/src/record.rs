@@ -464,6 +464,24 @@ pub fn records(list: &[u32]) -> impl Iterator<Item = (usize, &Head, &[u32])> {
     })
 }
 
+/// A list's rows are counted in this many strips, of this many rows.
+pub const STRIPS: usize = 32;
+pub const STRIP_ROWS: usize = 8;
+
+/// About how many of the words in `list` each strip has added. If it `continues` another, the surfaces that it shares
+/// with that one are left out.
+pub fn words_by_strip(list: &[u32], continues: bool) -> [u16; STRIPS] {
+    let mut strips = [0u16; STRIPS];
+    for (_, head, _) in records(list) {
+        // Spans and triangles lie between its first row and its last.
+        let surface = (words::<Head>() + words::<Surface>()) as u16;
+        let half = head.words.saturating_sub(surface) / 2;
+        strips[usize::from(head.top) / STRIP_ROWS] += if continues && head.top == 0 { half } else { head.words - half };
+        strips[usize::from(head.last) / STRIP_ROWS] += half;
+    }
+    strips
+}
+
 #[inline(always)]
 pub fn record_at(list: &[u32], offset: usize) -> Option<(&Head, &[u32])> {
     let mut rest = list.get(offset..)?;

@@ -58,7 +58,7 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
             let scratch = bytemuck::cast_slice_mut(&mut planes[..(PIXELS + DEPTH) & !1]);
             let rows = self.plan.rows(top, settings.height);
             let list = FrameList::build_with(&mut self.list, scratch, &settings, rows, &draw);
-            self.plan.note(list.rows(), settings.height, list.load());
+            list.report_to(&mut self.plan);
             stats.add(&list.stats());
             if draw_bands(&list, &settings, planes, PIXELS, &mut show).is_none() {
                 stats.dropped += stats.polygons.max(1);

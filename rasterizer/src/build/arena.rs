@@ -3,9 +3,11 @@
 //! When it runs out, the list gives up its lower rows and carries on with the rest; the caller builds another list
 //! for them. Only when one row does not fit is anything dropped.
 
+use core::cell::Cell;
+
 use bytemuck::Pod;
 
-use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, Surface, take, words};
+use crate::record::{self, BatchParts, Entry, Head, Kind, Rules, STRIP_ROWS, Surface, take, words};
 use crate::screen::Rect;
 
 pub struct Arena<'s> {
@@ -82,16 +84,21 @@ impl<'s> Arena<'s> {
         state.polygons += polygons as u32;
     }
 
-    /// Gives up the lower half of the rows. With one row left it counts a drop instead, and fails.
+    /// Gives up the lower rows, with about an eighth of the words. With one row left it counts a drop instead, and fails.
     #[cold]
     pub fn make_room(&mut self) -> Option<()> {
         if self.rows() < 2 {
             self.state.dropped += 1;
             return None;
         }
+        let (rows, top) = (self.rows(), self.state.area.top as usize);
+        let (mut room, strips) =
+            (self.state.used * 7 / 8, record::words_by_strip(&self.words[..self.state.used], false));
+        let fits = |&&words: &&u16| room.checked_sub(words.into()).map(|rest| room = rest).is_some();
+        let kept =
+            (strips.iter().take_while(fits).count() * STRIP_ROWS).clamp(rows.div_ceil(2), rows - rows.div_ceil(16));
         // Ending on a whole strip of patches saves working out one twice.
-        let (half, top) = (self.rows().div_ceil(2), self.state.area.top as usize);
-        self.keep_rows(if half > 16 { (top + half).next_multiple_of(8) - top } else { half });
+        self.keep_rows(if kept > STRIP_ROWS { (top + kept) / STRIP_ROWS * STRIP_ROWS - top } else { kept });
         Some(())
     }
 
@@ -114,7 +121,11 @@ impl<'s> Arena<'s> {
             if let Some(rect) = head.rect(area.top).overlap(self.state.area)
                 && let Some((length, polygons)) = trim(&mut self.words[from..offset], head.kind(), rows as i32)
             {
-                self.words.copy_within(from..from + length, self.state.used);
+                if let Some(gap) = Some(from - self.state.used).filter(|&gap| gap > 0) {
+                    // The library's `memmove` takes three times as long over a record.
+                    let words = Cell::from_mut(&mut self.words[self.state.used..from + length]).as_slice_of_cells();
+                    words.iter().zip(&words[gap..]).for_each(|(target, source)| target.set(source.get()));
+                }
                 self.commit(head, rect, length, polygons);
             }
         }
@@ -202,11 +213,9 @@ fn trim(record: &mut [u32], kind: Kind, rows: i32) -> Option<(usize, usize)> {
         return (kept > 0).then_some((start + first + kept, kept));
     }
     let parts = record::SurfaceParts::read(body)?;
-    let (mut surface, kept) = (*parts.surface, parts.spans.len() - parts.spans_from(rows).len());
-    surface.span_count = kept as u16;
-    put(&mut &mut *body, &[surface]);
-    (kept > 0)
-        .then(|| (start + words::<Surface>() + usize::from(surface.ramp_count) * words::<record::Ramp>() + kept, 1))
+    let (count, kept) = (parts.spans.len(), record::count_above(parts.spans, rows));
+    bytemuck::cast_mut::<_, Surface>(body.first_chunk_mut::<{ words::<Surface>() }>()?).span_count = kept as u16;
+    (kept > 0).then(|| (record.len() - count + kept, 1))
 }
 
 /// Writes `items` at the front of `rest`, which has room for them, and moves past them.

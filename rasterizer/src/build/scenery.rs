@@ -59,7 +59,7 @@ impl<'a> Builder<'_, 'a> {
         let setup = FaceSetup::new(level, &self.frustum, &self.screen, &self.stage, &self.lamps, [0; 3]);
         let listing = world::list_faces(&mut arena, scratch, &setup, &self.visible, file);
         self.stage.is_covered = arena.state.dropped == self.arena.state.dropped;
-        (self.stats.words, self.arena.state) = ((arena.demand() + lent) as u32, arena.state);
+        (self.stats.words, self.arena.state) = (if lent > 0 { arena.demand() + lent } else { 0 } as u32, arena.state);
         self.stats.animated |= listing.is_animated;
         self.stencil_load = listing.load;
     }
