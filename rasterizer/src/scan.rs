@@ -79,17 +79,14 @@ impl<'p, const BITS: u32> Shape<'p, BITS> {
     #[inline(always)]
     pub fn each(corners: &[SubPixel], mut take: impl FnMut(&Shape<BITS>)) {
         let (whole, is_plain) = Shape::new(corners);
-        let mut triangle;
-        for piece in 0..if is_plain { 1 } else { corners.len() - 2 } {
-            let part;
-            take(if is_plain {
-                &whole
-            } else {
-                triangle = [corners[0], corners[piece + 1], corners[piece + 2]];
-                part = Shape::new(&triangle).0;
-                &part
-            });
-        }
+        if is_plain { take(&whole) } else { Self::each_triangle(corners, &mut take) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn each_triangle(corners: &[SubPixel], take: &mut dyn FnMut(&Shape<BITS>)) {
+        let Some((&first, rest)) = corners.split_first() else { return };
+        rest.array_windows().for_each(|&[second, third]| take(&Shape::new(&[first, second, third]).0));
     }
 
     /// The first column or row whose centre is at or past `place`.
@@ -98,6 +95,7 @@ impl<'p, const BITS: u32> Shape<'p, BITS> {
         (place + (1 << (BITS - 1)) - 1) >> BITS
     }
 
+    #[inline(always)]
     fn new(corners: &'p [SubPixel]) -> (Self, bool) {
         let last = corners.last().copied().unwrap_or_default();
         let (mut left, mut right, mut previous) = (last.x, last.x, Self::first_centre(last.y));
@@ -114,7 +112,7 @@ impl<'p, const BITS: u32> Shape<'p, BITS> {
             top,
             bottom,
         };
-        (Self { corners, rect }, corners.len() < 4 || travel == bottom - top)
+        (Self { corners, rect }, travel == bottom - top)
     }
 
     /// Starts each of `rows` with the shape's first column on it and the one past its last. They are reversed if it

@@ -95,15 +95,16 @@ impl Gradient {
 
 /// For each axis of the picture: its size in Q19 pixels, and its middle in Q16 with rounding added.
 #[derive(Clone, Copy)]
-pub struct Viewport([[i32; 2]; 2]);
+pub struct Viewport<const BITS: u32 = COARSE>([[i32; 2]; 2]);
 
-impl Viewport {
+impl<const BITS: u32> Viewport<BITS> {
     /// Where a point inside the guard band falls, and its `1 / w`.
     #[inline(always)]
     pub fn project(&self, point: ClipPoint) -> (SubPixel, Reciprocal) {
         let ([x, y], inverse) = point.divide();
-        let place =
-            |ratio: i32, [size, middle]: [i32; 2]| fixed::mul_high_short(ratio, size).wrapping_add(middle) >> 12;
+        let place = |ratio: i32, [size, middle]: [i32; 2]| {
+            fixed::mul_high_short(ratio, size).wrapping_add(middle) >> (16 - BITS)
+        };
         (SubPixel { x: place(x, self.0[0]), y: place(y, self.0[1]) }, inverse)
     }
 }
@@ -142,22 +143,14 @@ impl Screen {
     /// Where a point inside the guard band falls, and its `1 / w`.
     #[inline(always)]
     pub fn project(&self, point: ClipPoint) -> (SubPixel, Reciprocal) {
-        self.viewport(0).project(point)
+        self.viewport::<COARSE>(0).project(point)
     }
 
     /// Its viewport, for places that are `bias` sixteenths of a pixel too large.
     #[inline(always)]
-    pub fn viewport(&self, bias: i32) -> Viewport {
-        let axis = |size: i32| [size << 19, (((size << 3) + bias) << 12) + (1 << 11)];
+    pub fn viewport<const BITS: u32>(&self, bias: i32) -> Viewport<BITS> {
+        let axis = |size: i32| [size << 19, (((size << 3) + bias) << 12) + (1 << (15 - BITS))];
         Viewport([axis(self.width), axis(self.height)])
-    }
-
-    /// Where such a point falls, with [`FINE`] bits.
-    #[inline(always)]
-    pub fn project_finely(&self, point: ClipPoint) -> SubPixel {
-        let [x, y] = point.divide().0;
-        let place = |ratio: i32, size: i32| (fixed::mul_q17(ratio, (size << 4) as u16) + (size << 15) + 128) >> 8;
-        SubPixel { x: place(x, self.width), y: place(y, self.height) }
     }
 
     /// The dot product of a Q14 `direction` with each pixel's ray, in Q29 less the headroom. A ray has depth 1.

@@ -138,8 +138,10 @@ impl<'s> Runs<'s> {
         let runs = rest.as_chunks_mut().0;
         let count = runs.len().min(NO_RUN.into());
         // A run that has never been used ends at 0.
-        for (number, [_, end, next, _]) in runs[..count].iter_mut().enumerate().skip(rows + 1) {
-            (*end, *next) = (0, number as u16 + 1);
+        let mut number = rows as u16 + 1;
+        for [_, end, next, _] in runs.get_mut(rows + 1..count).unwrap_or_default() {
+            number = opaque(u32::from(number) + 1) as u16;
+            (*end, *next) = (0, number);
         }
         for (row, ([.., first], run)) in firsts.iter_mut().zip(runs.iter_mut().skip(1)).enumerate() {
             (*first, *run) = (row as u16 + 1, [0, width, NO_RUN, tag_of(value, row) as u16]);

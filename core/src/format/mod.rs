@@ -75,7 +75,8 @@ use sections;
 #[inline(always)]
 pub fn run<T>(all: &[T], first: u32, count: u32) -> &[T] {
     all.get(first as usize..).and_then(|rest| rest.get(..count as usize)).unwrap_or_else(|| {
-        core::hint::cold_path();
+        // A branch that is never taken costs less than choosing between two slices.
+        core::hint::black_box(());
         &[]
     })
 }

@@ -1,13 +1,12 @@
 //! Whether an object shows, in which layers, and where it comes in the drawing order.
 
-use postern_core::Point;
 use postern_core::cell::CellId;
 use postern_core::format::{Bounds, Portal, Texture};
 use postern_core::frustum::{ALL_SIDES, Region};
+use postern_core::{Level, Point};
 
 use super::Builder;
 use super::sight::Sight;
-use crate::hint::in_memory;
 use crate::record::{Batch, BatchParts, Head, Kind, Rules, Surface, take};
 use crate::stage::Stage;
 use crate::{DrawState, Subject};
@@ -102,32 +101,45 @@ impl Builder<'_, '_> {
     ) -> Option<Rules> {
         let (level, _) = self.level.as_ref()?;
         let is_visible = |cell: CellId| self.visible.region_of([cell.0; 2]).is_some();
-        let home_layer = home.and_then(|cell| level.layer_of(cell));
-        // Only the layers that rays pass through on their way to it, and within it, can keep it from a pixel.
-        let may_need_gate =
-            home_layer.is_some_and(|layer| layer != self.stage.root_layer || self.is_past_opening(sight));
-        let mut shows = self.visible.cell_count().is_none() || home.is_some_and(is_visible);
-        if shows && !may_need_gate {
-            return Some(rules);
+        if self.visible.cell_count().is_some()
+            && !home.is_some_and(is_visible)
+            && !touches(level, (centre, radius), &is_visible)
+        {
+            return None;
         }
-        let (mut layers, mut count, mut last) = ([home_layer.unwrap_or(0); 4], 1, home);
-        let mut touch = |cell: CellId| {
-            shows = shows || is_visible(cell);
-            if let Some(layer) = level.layer_of(cell).filter(|layer| may_need_gate && !layers.contains(layer)) {
-                let leads_home =
-                    |portal: &Portal| portal.cells.iter().any(|&side| level.layer_of(CellId(side)) == home_layer);
-                let is_reached = |(_, portal): (u32, &Portal)| {
-                    portal.bounds.is_near(centre, (radius >> 12) + 1) && leads_home(portal)
-                };
-                if let Some(slot) = layers.get_mut(count).filter(|_| level.portals_of(cell.0).any(is_reached)) {
-                    (*slot, count) = (layer, count + 1);
-                }
-                (rules.layers, rules.flags) = (layers, rules.flags | Rules::GATED);
-            }
-            shows && !may_need_gate
-        };
-        let touch: &mut dyn FnMut(CellId) -> bool = in_memory(&mut touch);
-        level.any_cell_near(centre, radius, |cell| last.replace(cell) != Some(cell) && touch(cell));
-        shows.then_some(rules)
+        // It needs no gate if the rays to it never leave its layer, or if it does not itself.
+        if let Some(own) = home.and_then(|cell| level.layer_of(cell))
+            && (own != self.stage.root_layer || self.is_past_opening(sight))
+            && touches(level, (centre, radius), &|cell| level.layer_of(cell) != Some(own))
+        {
+            (rules.layers, rules.flags) = (layers_reached(level, own, (centre, radius)), rules.flags | Rules::GATED);
+        }
+        Some(rules)
     }
+}
+
+/// Whether a sphere touches a cell that passes `test`.
+#[inline(never)]
+fn touches(level: &Level, (centre, radius): (Point, i32), test: &dyn Fn(CellId) -> bool) -> bool {
+    // Neighbouring leaves are mostly of one cell.
+    let mut last = None;
+    level.any_cell_near(centre, radius, |cell| last.replace(cell) != Some(cell) && test(cell))
+}
+
+/// The layer `own`, and those whose openings to it a sphere reaches.
+#[inline(never)]
+fn layers_reached(level: &Level, own: u8, (centre, radius): (Point, i32)) -> [u8; 4] {
+    let (mut layers, mut count) = ([own; 4], 1);
+    for portal in
+        level.file().section::<Portal>().iter().filter(|portal| portal.bounds.is_near(centre, (radius >> 12) + 1))
+    {
+        if let [Some(one), Some(other)] = portal.cells.map(|cell| level.layer_of(CellId(cell)))
+            && let Some(beyond) = (one == own).then_some(other).or((other == own).then_some(one))
+            && layers.iter().all(|&layer| layer != beyond)
+            && let Some(slot) = layers.get_mut(count)
+        {
+            (*slot, count) = (beyond, count + 1);
+        }
+    }
+    layers
 }

@@ -7,7 +7,7 @@ use postern_core::format::{MAX_CORNERS, Outline};
 use postern_core::frustum::{ALL_SIDES, Frustum};
 
 use crate::scan::ScreenPolygon;
-use crate::screen::{Screen, SubPixel};
+use crate::screen::{FINE, Screen, SubPixel, Viewport};
 
 /// A projected vertex, kept because about four faces share it.
 #[repr(C)]
@@ -22,38 +22,55 @@ pub struct Cached {
 const WITHIN_GUARD: u32 = 16;
 
 pub struct Projector<'p> {
-    level: &'p Level<'p>,
-    frustum: &'p Frustum,
-    screen: &'p Screen,
+    lens: Lens<'p>,
     /// A power of two of them.
     cache: &'p mut [Cached],
     polygon: [SubPixel; MAX_CORNERS + 6],
 }
 
+struct Lens<'p> {
+    level: &'p Level<'p>,
+    frustum: &'p Frustum,
+    viewport: Viewport<FINE>,
+}
+
+impl Lens<'_> {
+    #[inline(never)]
+    fn fill(&self, slot: &mut Cached, index: u32) {
+        let point = self.frustum.to_clip(self.level.vertex(index));
+        let mut tag = index << 5 | WITHIN_GUARD;
+        let [x, y, w] = point.0;
+        if x.unsigned_abs().max(y.unsigned_abs()) as i32 >= w {
+            tag |= point.outside(Sides::View);
+            if w <= 0 || !point.is_inside(Sides::GuardBand) {
+                slot.tag = tag ^ WITHIN_GUARD;
+                return;
+            }
+        }
+        let SubPixel { x, y } = self.viewport.project(point).0;
+        *slot = Cached { tag, x, y };
+    }
+}
+
 impl<'p> Projector<'p> {
     #[inline(always)]
-    pub fn new(level: &'p Level<'p>, frustum: &'p Frustum, screen: &'p Screen, cache: &'p mut [Cached]) -> Self {
+    pub fn new(level: &'p Level<'p>, frustum: &'p Frustum, screen: &Screen, cache: &'p mut [Cached]) -> Self {
         cache.iter_mut().for_each(|slot| slot.tag = u32::MAX);
-        Self { level, frustum, screen, cache, polygon: [SubPixel::default(); _] }
+        Self { lens: Lens { level, frustum, viewport: screen.viewport(0) }, cache, polygon: [SubPixel::default(); _] }
     }
 
     /// `outline` on the screen with fine corners, cut to the guard band; `None` if it is out of view.
     #[inline(never)]
     pub fn project(&mut self, outline: &Outline) -> Option<&[SubPixel]> {
-        let (indices, mask) = (self.level.vertex_indices(outline), self.cache.len().checked_sub(1)?);
-        let (count, mut shared) = (indices.len(), u32::MAX);
-        for (corner, index) in self.polygon.get_mut(..count)?.iter_mut().zip(indices) {
-            let slot = &mut self.cache[index as usize & mask];
+        let (cache, indices) = (&mut *self.cache, self.lens.level.vertex_indices(outline));
+        let (count, mask, mut shared) = (indices.len(), cache.len().checked_sub(1)?, u32::MAX);
+        let mut corners = self.polygon.get_mut(..count)?.iter_mut();
+        for index in indices {
+            let slot = cache.get_mut(index as usize & mask)?;
             if slot.tag >> 5 != index {
-                let point = self.frustum.to_clip(self.level.vertex(index));
-                let is_inside = point.is_inside(Sides::View);
-                slot.tag = index << 5 | if is_inside { 0 } else { point.outside(Sides::View) };
-                if point.0[2] > 0 && (is_inside || point.is_inside(Sides::GuardBand)) {
-                    SubPixel { x: slot.x, y: slot.y } = self.screen.project_finely(point);
-                    slot.tag |= WITHIN_GUARD;
-                }
+                self.lens.fill(slot, index);
             }
-            (shared, *corner) = (shared & slot.tag, SubPixel { x: slot.x, y: slot.y });
+            (shared, *corners.next()?) = (shared & slot.tag, SubPixel { x: slot.x, y: slot.y });
         }
         match shared & (WITHIN_GUARD | ALL_SIDES) {
             WITHIN_GUARD => self.polygon.get(..count),
@@ -65,10 +82,10 @@ impl<'p> Projector<'p> {
     #[inline(never)]
     fn cut(&mut self, outline: &Outline) -> Option<&[SubPixel]> {
         let mut corners = ClipPolygon::new();
-        corners_of(self.level, self.frustum, outline, &mut corners);
+        corners_of(self.lens.level, self.lens.frustum, outline, &mut corners);
         clip::clip(&mut corners, Sides::GuardBand);
         for (place, &corner) in self.polygon.iter_mut().zip(&corners) {
-            *place = self.screen.project_finely(corner);
+            *place = self.lens.viewport.project(corner).0;
         }
         self.polygon.get(..corners.len()).filter(|polygon| polygon.len() >= 3)
     }
