@@ -17,11 +17,12 @@ use crate::text;
 const BAND_PIXELS: usize = BAND_ROWS as usize * SETTINGS.width as usize;
 
 static SCHEDULE: Mutex<RefCell<Schedule<BUFFERS>>> =
-    Mutex::new(RefCell::new(Schedule::new(SETTINGS.height, BAND_ROWS, LIST_WORDS as u32)));
+    Mutex::new(RefCell::new(Schedule::new(SETTINGS.height, BAND_ROWS)));
 static WORDS: [Scheduled<[u32; LIST_WORDS]>; SLOTS] = [const { Scheduled::new([0; LIST_WORDS]) }; SLOTS];
 static PIXELS: [Scheduled<[u16; BAND_PIXELS]>; BUFFERS] = [const { Scheduled::new([0; BAND_PIXELS]) }; BUFFERS];
 static LABELS: [Scheduled<Label>; BUFFERS] = [const { Scheduled::new(Label { ticks: 0, readout: None }) }; BUFFERS];
-static DEPTH: [Scheduled<[u16; BAND_PIXELS]>; 2] = [const { Scheduled::new([0; BAND_PIXELS]) }; 2];
+/// For each core. While it builds a list, it uses this as scratch.
+static DEPTH: [Scheduled<[u32; BAND_PIXELS / 2]>; 2] = [const { Scheduled::new([0; BAND_PIXELS / 2]) }; 2];
 
 /// A value that is touched only by the jobs that the schedule gives it to.
 struct Scheduled<T>(UnsafeCell<T>);
@@ -94,7 +95,7 @@ impl<G: Game<'static> + Clone> Stage<G> {
         loop {
             match critical_section::with(|lock| SCHEDULE.borrow_ref_mut(lock).next(clock::now())) {
                 Some(Job::Fill { slot, ticks, is_animated }) => self.fill(slot, ticks, is_animated),
-                Some(Job::Build { slot, rows }) => self.build(slot, rows),
+                Some(Job::Build { slot, rows }) => self.build(slot, rows, core),
                 Some(Job::Draw { slot, rows, buffer }) => self.draw(slot, rows, buffer, core),
                 None => cortex_m::asm::wfe(),
             }
@@ -115,15 +116,17 @@ impl<G: Game<'static> + Clone> Stage<G> {
     }
 
     #[inline(never)]
-    fn build(&self, index: usize, rows: Range<u16>) {
+    fn build(&self, index: usize, rows: Range<u16>, core: usize) {
         // SAFETY: this job has the slot to itself.
         let slot = unsafe { &mut *self.slots[index].0.get() };
         slot.list = None;
-        // SAFETY: only the slot's list borrows these words, and it has just been dropped.
-        let words = unsafe { &mut *WORDS[index].0.get() };
-        let list = slot.list.insert(FrameList::build(words, &SETTINGS, rows, |frame| game_draw(&slot.game, frame)));
-        let (end, stats) = (list.rows().end, list.stats());
-        report(|schedule| schedule.built(index, end, &stats));
+        // SAFETY: only the slot's list borrows these words, and it has just been dropped. Each core has its own depth.
+        let (words, scratch) = unsafe { (&mut *WORDS[index].0.get(), &mut *DEPTH[core].0.get()) };
+        let (list, load) =
+            FrameList::build_with_scratch(words, scratch, &SETTINGS, rows, |frame| game_draw(&slot.game, frame));
+        let list = slot.list.insert(list);
+        let (end, is_animated) = (list.rows().end, list.stats().animated);
+        report(|schedule| schedule.built(index, end, load, is_animated));
     }
 
     #[inline(never)]
@@ -133,7 +136,7 @@ impl<G: Game<'static> + Clone> Stage<G> {
             let slot = &*self.slots[index].0.get();
             (slot, &mut *PIXELS[buffer].0.get(), &mut *LABELS[buffer].0.get(), &mut *DEPTH[core].0.get())
         };
-        let mut band = Band::new(&SETTINGS, rows.clone(), pixels).with_depth(depth);
+        let mut band = Band::new(&SETTINGS, rows.clone(), pixels).with_depth(bytemuck::cast_slice_mut(depth));
         if let Some(list) = &slot.list {
             list.draw(&mut band);
         }

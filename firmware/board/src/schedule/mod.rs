@@ -14,7 +14,6 @@ mod tests;
 
 use core::ops::Range;
 
-use postern::Stats;
 use strips::Strips;
 
 pub const SLOTS: usize = 2;
@@ -71,10 +70,10 @@ pub struct Schedule<const BUFFERS: usize> {
 }
 
 impl<const BUFFERS: usize> Schedule<BUFFERS> {
-    pub const fn new(height: u16, band_rows: u16, list_words: u32) -> Self {
+    pub const fn new(height: u16, band_rows: u16) -> Self {
         Self {
             band_rows,
-            strips: Strips::new(height, list_words),
+            strips: Strips::new(height),
             slots: [Slot { state: State::Empty, row: 0, list_end: 0, strip_end: 0, readers: 0 }; SLOTS],
             filling: 0,
             draining: 0,
@@ -146,10 +145,10 @@ impl<const BUFFERS: usize> Schedule<BUFFERS> {
         self.filling = 1 - slot;
     }
 
-    /// Ends a [`Job::Build`], whose list reaches down to `end`.
-    pub fn built(&mut self, slot: usize, end: u16, stats: &Stats) {
+    /// Ends a [`Job::Build`], whose list reaches down to `end` and is `load` 256ths full.
+    pub fn built(&mut self, slot: usize, end: u16, load: u32, is_animated: bool) {
         let slot = &mut self.slots[slot];
-        self.strips.listed(slot.row..slot.strip_end, end, stats);
+        self.strips.listed(slot.row..slot.strip_end, end, load, is_animated);
         (slot.state, slot.list_end) = (State::Listed, end);
     }
 

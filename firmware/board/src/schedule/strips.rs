@@ -5,27 +5,26 @@
 
 use core::ops::Range;
 
-use postern::Stats;
-
 /// Strips begin on multiples of this many rows, as the renderer's patches do.
 const STEP: u16 = 8;
 const STEPS: usize = 320 / STEP as usize;
+/// The share that is a whole list.
+const FULL: u32 = 256 << 4;
 
 pub struct Strips {
     height: u16,
-    list_words: u32,
     /// The first row of the current picture that has not been handed out.
     row: u16,
-    /// How many words of a list each step of rows is thought to take.
-    words: [u32; STEPS],
+    /// The share of a list that each step of rows is thought to take.
+    shares: [u32; STEPS],
     pub is_animated: bool,
     /// How many rows have been listed since `is_animated` was last confirmed.
     calm_rows: u16,
 }
 
 impl Strips {
-    pub const fn new(height: u16, list_words: u32) -> Self {
-        Self { height, list_words, row: height, words: [list_words / 64; STEPS], is_animated: false, calm_rows: 0 }
+    pub const fn new(height: u16) -> Self {
+        Self { height, row: height, shares: [FULL / 64; STEPS], is_animated: false, calm_rows: 0 }
     }
 
     pub fn is_between_pictures(&self) -> bool {
@@ -41,10 +40,10 @@ impl Strips {
             self.row = 0;
         }
         // The view changes from one picture to the next, so some room is kept.
-        let (top, room, mut words) = (self.row, self.list_words - self.list_words / 6, 0);
-        for step in &self.words[usize::from(top / STEP)..] {
-            words += step;
-            if words > room && self.row > top {
+        let (top, room, mut share) = (self.row, FULL - FULL / 12, 0);
+        for step in &self.shares[usize::from(top / STEP)..] {
+            share += step;
+            if share > room && self.row > top {
                 break;
             }
             self.row = self.height.min(self.row + STEP);
@@ -52,19 +51,19 @@ impl Strips {
         Some(top..self.row)
     }
 
-    /// Takes note of a list that was asked for `rows`, and had room down to `end`.
-    pub fn listed(&mut self, rows: Range<u16>, end: u16, stats: &Stats) {
-        let steps = &mut self.words[usize::from(rows.start / STEP)..usize::from(rows.end.div_ceil(STEP))];
+    /// Takes note of a list that was asked for `rows`, had room down to `end`, and is `load` 256ths full.
+    pub fn listed(&mut self, rows: Range<u16>, end: u16, load: u32, is_animated: bool) {
+        let steps = &mut self.shares[usize::from(rows.start / STEP)..usize::from(rows.end.div_ceil(STEP))];
         let expected = steps.iter().sum::<u32>().max(1);
-        let found = if end == rows.end { stats.words } else { expected.max(self.list_words + self.list_words / 8) };
+        let found = if end == rows.end { load << 4 } else { expected.max(FULL + FULL / 8) };
         // Scaling keeps what earlier lists have shown of which rows are busy. The limits let any row catch up.
         let scale = ((found << 8) / expected).min(8 << 8);
         for step in steps {
-            *step = ((*step * scale) >> 8).clamp(self.list_words / 128, self.list_words);
+            *step = ((*step * scale) >> 8).clamp(FULL / 128, FULL);
         }
 
         // Lists of two pictures can finish out of order, so it takes two calm pictures' rows to be sure of one.
-        self.calm_rows = if stats.animated { 0 } else { self.calm_rows.saturating_add(end - rows.start) };
-        self.is_animated = stats.animated || (self.is_animated && self.calm_rows < 2 * self.height);
+        self.calm_rows = if is_animated { 0 } else { self.calm_rows.saturating_add(end - rows.start) };
+        self.is_animated = is_animated || (self.is_animated && self.calm_rows < 2 * self.height);
     }
 }

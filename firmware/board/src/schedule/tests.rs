@@ -23,7 +23,7 @@ struct Machine {
 
 impl Machine {
     fn new(seed: u64) -> Self {
-        let (schedule, random) = (Schedule::new(HEIGHT, 8, 1000), fastrand::Rng::with_seed(seed));
+        let (schedule, random) = (Schedule::new(HEIGHT, 8), fastrand::Rng::with_seed(seed));
         let (jobs, panel) = ([None, None], Vec::new());
         let mut machine =
             Self { schedule, random, jobs, sending: None, clock: 0, ticks: 0, slots: [0; 2], buffers: [0; 3], panel };
@@ -62,7 +62,7 @@ impl Machine {
             Job::Build { slot, rows } => {
                 let end = if self.random.u8(..6) == 0 { self.random.u16(rows.clone()) + 1 } else { rows.end };
                 let animated = animated && rows.start == 0;
-                self.schedule.built(slot, end, &Stats { words: self.random.u32(..1000), animated, ..Stats::default() });
+                self.schedule.built(slot, end, self.random.u32(..256), animated);
             }
             Job::Draw { slot, rows, buffer } => {
                 assert_ne!(self.sending, Some(buffer));
@@ -114,14 +114,14 @@ fn a_still_game_is_drawn_only_while_something_in_view_is_animated() {
 
 #[test]
 fn strips_learn_where_a_picture_is_busy_and_stop_overflowing() {
-    let mut strips = Strips::new(240, 6000);
+    let mut strips = Strips::new(240);
     let mut cut = |horizon: u32| {
         let (mut lists, mut overflows) = (0, 0);
         while let Some(rows) = strips.next(lists == 0) {
-            let words = rows.clone().map(|row| if (96..128).contains(&row) { horizon } else { 10 }).sum();
+            let words: u32 = rows.clone().map(|row| if (96..128).contains(&row) { horizon } else { 10 }).sum();
             let end = if words > 6000 { rows.start + 1 } else { rows.end };
             (lists, overflows) = (lists + 1, overflows + u32::from(end != rows.end));
-            strips.listed(rows, end, &Stats { words, ..Stats::default() });
+            strips.listed(rows, end, words * 256 / 6000, false);
         }
         (lists, overflows)
     };
