@@ -5,6 +5,8 @@
 
 /// Whether the processor lacks a 32 x 32 -> 64 bit multiply.
 const NARROW: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+/// Whether `/` is slow too.
+const SLOW_DIVIDE: bool = NARROW && !cfg!(feature = "fast-divide");
 
 /// The dot product of a unit-or-shorter Q14 `direction` with `point`, in the units of `point`, rounded down.
 #[inline(always)]
@@ -118,7 +120,7 @@ impl Reciprocal {
     pub fn of(value: u32) -> Self {
         let (normal, zeros) = normalise(value);
         let divisor = normal >> 16 | 1 << 15;
-        Self { mantissa: if NARROW { narrow_inverse(divisor) } else { i32::MAX as u32 / divisor } as u16, zeros }
+        Self { mantissa: if SLOW_DIVIDE { narrow_inverse(divisor) } else { i32::MAX as u32 / divisor } as u16, zeros }
     }
 }
 
@@ -147,7 +149,7 @@ impl Divisor {
     /// `number` over it.
     #[inline(always)]
     pub fn divide(self, number: i32) -> i32 {
-        if NARROW { narrow_divide(number, self.value, self.inverse) } else { number / self.value }
+        if SLOW_DIVIDE { narrow_divide(number, self.value, self.inverse) } else { number / self.value }
     }
 }
 

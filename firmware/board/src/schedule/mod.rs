@@ -71,6 +71,7 @@ pub struct Schedule<const BUFFERS: usize> {
 
 impl<const BUFFERS: usize> Schedule<BUFFERS> {
     pub const fn new(height: u16, band_rows: u16) -> Self {
+        assert!(band_rows.is_power_of_two());
         Self {
             band_rows,
             strips: Strips::new(height),
@@ -124,7 +125,8 @@ impl<const BUFFERS: usize> Schedule<BUFFERS> {
         if slot.state != State::Listed || slot.row == slot.list_end || self.in_use == BUFFERS {
             return None;
         }
-        let rows = slot.row..slot.list_end.min(slot.row + self.band_rows);
+        // Bands end where the renderer's patches do, so that none is worked out twice.
+        let rows = slot.row..slot.list_end.min((slot.row | (self.band_rows - 1)) + 1);
         slot.row = rows.end;
         slot.readers += 1;
         if slot.row == slot.strip_end {
