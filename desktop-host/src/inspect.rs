@@ -81,7 +81,7 @@ impl Inspector {
     }
 
     fn toggle(&mut self, colouring: Colouring) {
-        self.colouring = Some(colouring).filter(|_| self.colouring != Some(colouring));
+        self.colouring = (self.colouring != Some(colouring)).then_some(colouring);
     }
 
     /// Draws `game` with the views that are on, and gives the lines of text that go with them.

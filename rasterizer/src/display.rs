@@ -1,14 +1,13 @@
 //! Bands as embedded-graphics targets, and frames sent to any such target.
 
 use core::convert::Infallible;
-use core::ops::Range;
 
 use embedded_graphics_core::pixelcolor::raw::{RawData, RawU16};
 use embedded_graphics_core::pixelcolor::{Gray8, Rgb565};
 use embedded_graphics_core::prelude::*;
 use embedded_graphics_core::primitives::Rectangle;
 
-use crate::{Band, Frame, FrameList, Renderer, Settings, Stats};
+use crate::{Band, Frame, Renderer, Settings, Stats};
 
 /// The order in which the pixels of a 4 x 4 square light up as it gets brighter.
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
@@ -38,23 +37,6 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
             }
         });
         sent.map(|()| stats)
-    }
-}
-
-impl<'s, 'a> FrameList<'s, 'a> {
-    /// [`Self::build`] for a driver that sends its own bands. It borrows `scratch`, such as an idle band's depth, which
-    /// makes room for more rows if it is a quarter as long as `storage`. Also says how full the list is, out of 256.
-    #[inline]
-    pub fn build_with_scratch(
-        storage: &'s mut [u32],
-        scratch: &mut [u32],
-        settings: &Settings,
-        rows: Range<u16>,
-        draw: impl FnOnce(&mut Frame<'_, 'a>),
-    ) -> (Self, u32) {
-        let list = Self::build_with(storage, scratch, settings, rows, draw);
-        let load = list.load();
-        (list, load)
     }
 }
 

@@ -27,12 +27,6 @@ pub fn keep_rolled() {
     }
 }
 
-/// `place`, which the optimiser must now assume that others can read and write.
-#[inline(always)]
-pub fn in_memory<T>(place: T) -> T {
-    if cfg!(target_arch = "arm") { core::hint::black_box(place) } else { place }
-}
-
 /// Ends one step of a long calculation: what it has written to `place` is stored now, and is read again when needed.
 ///
 /// Left alone, the optimiser interleaves the steps. They then have more live values than there are registers.

@@ -52,7 +52,6 @@ const MAX_ROWS: u16 = 256;
 pub struct FrameList<'s, 'a> {
     picture: Picture<'s, 'a>,
     stats: Stats,
-    /// How full its storage became, out of 256.
     load: u32,
 }
 
@@ -68,12 +67,13 @@ impl<'s, 'a> FrameList<'s, 'a> {
         rows: Range<u16>,
         draw: impl FnOnce(&mut Frame<'_, 'a>),
     ) -> Self {
-        Self::build_with(storage, &mut [], settings, rows, draw)
+        Self::build_with_scratch(storage, &mut [], settings, rows, draw)
     }
 
-    /// The same, with words to spare while it is built.
+    /// The same, borrowing `scratch` meanwhile, such as an idle band's depth. That makes room for more rows if it is a
+    /// quarter as long as `storage`.
     #[inline(always)]
-    pub(crate) fn build_with(
+    pub fn build_with_scratch(
         storage: &'s mut [u32],
         scratch: &mut [u32],
         settings: &Settings,
@@ -109,6 +109,11 @@ impl<'s, 'a> FrameList<'s, 'a> {
     /// Tells `plan` where its words went.
     pub(crate) fn report_to(&self, plan: &mut Plan) {
         plan.note(self.rows(), self.picture.stage.settings.height, self.picture.records, self.load);
+    }
+
+    /// How full its storage is, out of 256.
+    pub fn load(&self) -> u32 {
+        self.load
     }
 
     /// What went into it.

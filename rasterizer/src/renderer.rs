@@ -57,7 +57,7 @@ impl<const WORDS: usize, const PIXELS: usize, const DEPTH: usize> Renderer<WORDS
         while top < settings.height {
             let scratch = bytemuck::cast_slice_mut(&mut planes[..(PIXELS + DEPTH) & !1]);
             let rows = self.plan.rows(top, settings.height);
-            let list = FrameList::build_with(&mut self.list, scratch, &settings, rows, &draw);
+            let list = FrameList::build_with_scratch(&mut self.list, scratch, &settings, rows, &draw);
             list.report_to(&mut self.plan);
             stats.add(&list.stats());
             if draw_bands(&list, &settings, planes, PIXELS, &mut show).is_none() {

@@ -90,7 +90,7 @@ impl Lens {
         for (number, (source, vertex)) in (0..).zip(sources.iter().zip(vertices)) {
             keep_rolled();
             let (position, light) = read(number, source);
-            let point = self.transform.to_clip(position);
+            let point = self.transform.apply(position);
             if IS_CLEAR || point.0[2] >= self.nearest_w && point.is_inside(Sides::GuardBand) {
                 let (place, inverse) = self.viewport.project(point);
                 if IS_CLEAR || (place.x | place.y) >> 16 == 0 {

@@ -297,7 +297,7 @@ impl Mesh<'_, '_> {
     fn to_clip(&self, cluster: &Cluster, index: u32, vertex: &MeshVertex) -> ClipPoint {
         self.placement
             .transform
-            .to_clip(self.pose_for(cluster).map_or(at_rest(vertex), |pose| pose.position(index, vertex)))
+            .apply(self.pose_for(cluster).map_or(at_rest(vertex), |pose| pose.position(index, vertex)))
     }
 
     /// The light on a vertex, in sixteenths.

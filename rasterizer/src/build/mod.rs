@@ -110,13 +110,7 @@ impl<'s, 'a> Builder<'s, 'a> {
         let (state, painter) = (self.arena.state, self.stage.settings.painter);
         let words = self.stats.words.max(self.arena.demand() as u32);
         self.arena.finish(|offset, head, rest, triangle| object::order_of(painter, offset, head, rest, triangle));
-        let picture = Picture {
-            records: &[],
-            solids: &[],
-            order: &[],
-            area: state.area,
-            stage: self.stage.clone(),
-        };
+        let picture = Picture { records: &[], solids: &[], order: &[], area: state.area, stage: self.stage.clone() };
         (picture, Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats }, state)
     }
 }

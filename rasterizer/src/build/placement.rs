@@ -108,7 +108,7 @@ pub struct Transform {
 
 impl Transform {
     #[inline(always)]
-    pub fn to_clip(&self, [x, y, z]: [i32; 3]) -> ClipPoint {
+    pub fn apply(&self, [x, y, z]: [i32; 3]) -> ClipPoint {
         let along = |row: usize| {
             let [a, b, c] = self.rows[row];
             let sum = a.wrapping_mul(x).wrapping_add(b.wrapping_mul(y)).wrapping_add(c.wrapping_mul(z));
@@ -129,7 +129,7 @@ impl Placement {
     #[inline(never)]
     pub fn reaches(&self, cluster: &Cluster, centre: [i32; 3], sides: &Sides) -> Option<ClipPoint> {
         let radius = (self.radius_of(cluster) >> 8) * sides.length + 512;
-        let middle = self.transform.to_clip(centre).0;
+        let middle = self.transform.apply(centre).0;
         (sides.normals.iter().all(|&normal| fixed::project(normal, middle) > radius.wrapping_neg())
             && !self.faces_away(cluster))
         .then_some(ClipPoint(middle))

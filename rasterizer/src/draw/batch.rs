@@ -212,7 +212,10 @@ impl<'p> Painter<'p> {
             let (start, end) = (i32::from(start as i16).max(0), i32::from(end as i16).min(canvas.area.right));
             if start < end {
                 let along = |&[first, across, down]: &Plane<i32>| {
-                    [first.wrapping_add(across.wrapping_mul(start)).wrapping_add(down.wrapping_mul(row)) << 7, across << 7]
+                    [
+                        first.wrapping_add(across.wrapping_mul(start)).wrapping_add(down.wrapping_mul(row)) << 7,
+                        across << 7,
+                    ]
                 };
                 let tint = tints.as_ref().map(|[red, green, blue]| Tint::new([along(red), along(green), along(blue)]));
                 pen.draw(canvas, &Stretch { y: top + row, start, end, at: at.after(step, start), step, tint });

@@ -25,7 +25,11 @@ impl Tested {
     /// None of a band that is `width` pixels wide.
     #[inline(always)]
     pub fn new(width: i32) -> Self {
-        Self { rect: Rect::NOTHING, farthest: [u16::MAX; _], group_bits: 32 - ((width - 1) as u32 >> 5).leading_zeros() }
+        Self {
+            rect: Rect::NOTHING,
+            farthest: [u16::MAX; _],
+            group_bits: 32 - ((width - 1) as u32 >> 5).leading_zeros(),
+        }
     }
 
     /// Adds `rect`, in which nothing is farther than `depth`.
@@ -58,10 +62,12 @@ impl Tested {
     pub fn write(&self, canvas: &mut Canvas, stage: &Stage, parts: &SurfaceParts, rect: Rect) {
         let surface = parts.surface;
         let shift = (i32::from(surface.exponent) - stage.depth_bits + 4).clamp(0, 30);
-        let nearest = (surface.nearness.greatest_in(rect).min(surface.range()[1]).max(surface.range()[0]) >> shift).min(0xfffe);
+        let nearest =
+            (surface.nearness.greatest_in(rect).min(surface.range()[1]).max(surface.range()[0]) >> shift).min(0xfffe);
         let (groups, mut run_start) = (self.groups_of(rect), None);
         for group in groups.start..=groups.end {
-            let may_hide = group < groups.end && self.farthest.get(group).is_some_and(|&depth| i32::from(depth) <= nearest);
+            let may_hide =
+                group < groups.end && self.farthest.get(group).is_some_and(|&depth| i32::from(depth) <= nearest);
             let column = (group << self.group_bits) as i32;
             match (run_start, may_hide) {
                 (None, true) => run_start = Some(column.max(rect.left)),

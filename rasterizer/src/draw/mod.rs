@@ -58,7 +58,8 @@ impl Picture<'_, '_> {
         if !self.stage.is_covered {
             self.clear(canvas);
         }
-        let (corners, mut occluders) = (&mut CornerRows::new(), Occluders::none(self.solids, self.area.top, &self.stage));
+        let (corners, mut occluders) =
+            (&mut CornerRows::new(), Occluders::none(self.solids, self.area.top, &self.stage));
         for (offset, head, rest) in record::records(self.solids) {
             if i32::from(head.top) < bottom && i32::from(head.last) >= top {
                 match head.kind() {
@@ -94,14 +95,7 @@ impl Picture<'_, '_> {
     }
 
     #[inline(never)]
-    fn draw_solid(
-        &self,
-        canvas: &mut Canvas,
-        corners: &mut CornerRows,
-        head: &Head,
-        rest: &[u32],
-        tested: &Tested,
-    ) {
+    fn draw_solid(&self, canvas: &mut Canvas, corners: &mut CornerRows, head: &Head, rest: &[u32], tested: &Tested) {
         let Some(spans) = self.spans(head, rest) else { return };
         if spans.is_plain(canvas) {
             spans.draw_solid(canvas, corners);

@@ -55,7 +55,13 @@ impl Picture<'_, '_> {
 
     /// `occluders` are those in the canvas that can hide any object.
     #[inline(never)]
-    pub(super) fn draw_over<'p>(&'p self, canvas: &mut Canvas, corners: &mut CornerRows, occluders: &mut Occluders<'p>, tested: Rect) {
+    pub(super) fn draw_over<'p>(
+        &'p self,
+        canvas: &mut Canvas,
+        corners: &mut CornerRows,
+        occluders: &mut Occluders<'p>,
+        tested: Rect,
+    ) {
         let entries = self.entries_in(canvas.area.top, canvas.area.bottom);
         for entry in entries.clone() {
             let Some((head, rest)) = record::record_at(self.records, entry.offset.into()) else { continue };
@@ -129,7 +135,12 @@ impl Picture<'_, '_> {
         if occluders.hide_all() {
             return None;
         }
-        self.draw_with(canvas, corners, object, Pen { occluders: (!occluders.hide_nothing()).then_some(&occluders), ..pen })
+        self.draw_with(
+            canvas,
+            corners,
+            object,
+            Pen { occluders: (!occluders.hide_nothing()).then_some(&occluders), ..pen },
+        )
     }
 
     #[inline(always)]
@@ -148,7 +159,12 @@ impl Picture<'_, '_> {
     }
 
     #[inline(never)]
-    fn draw_batch(&self, canvas: &mut Canvas, (entry, head, rest): (&Entry, &Head, &[u32]), pen: &mut Pen) -> Option<()> {
+    fn draw_batch(
+        &self,
+        canvas: &mut Canvas,
+        (entry, head, rest): (&Entry, &Head, &[u32]),
+        pen: &mut Pen,
+    ) -> Option<()> {
         let parts = BatchParts::read(rest)?;
         // With room for any corner's number, vertices need no bounds checks. Only the list's last records lack it.
         let mut padded;

@@ -8,10 +8,10 @@ use super::layout::STRIP;
 use super::mix::{self, Blended, Fogged, Haze, Tint};
 use super::occluders::Occluders;
 use super::target::{BOTH, paint_all};
+use crate::Sample;
 use crate::hint::keep_rolled;
 use crate::record::{Head, Rules, Surface};
 use crate::screen::{Rect, power_of_two};
-use crate::Sample;
 
 /// The effects that leave some of what is behind.
 const MIXED: u8 = Texture::STIPPLE | Texture::BLEND;

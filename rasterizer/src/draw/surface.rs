@@ -94,7 +94,9 @@ impl<'p> Spans<'p> {
                 if patch.is_even { patch.cursors::<true>(start, row) } else { patch.cursors::<false>(start, row) };
             // Counted from a fixed column, so that a pixel is the same wherever its span starts.
             let left = cutter.left();
-            let tint = tints.as_ref().map(|[red, green, blue]| Tint::new([red.at(left, row), green.at(left, row), blue.at(left, row)]).after(start - left));
+            let tint = tints.as_ref().map(|[red, green, blue]| {
+                Tint::new([red.at(left, row), green.at(left, row), blue.at(left, row)]).after(start - left)
+            });
             pen.rules.fog = patch.fog(row).min(FULL_FOG) as u8;
             self.draw_stretch(canvas, &pen, depth, Stretch { y: self.first_row + row, start, end, at, step, tint });
         });

@@ -115,7 +115,8 @@ impl Part {
 }
 
 fn projection(pose: &Pose) -> ProjMat3<Model> {
-    let lens = glam::Mat4::perspective_rh_gl(Viewpoint::FOV, f32::from(WIDTH) / f32::from(HEIGHT), 0.1, 200.0);
-    let view = glam::Mat4::look_at_rh(pose.eye.into(), pose.at.into(), glam::Vec3::Z);
+    let lens =
+        glam::camera::rh::proj::opengl::perspective(Viewpoint::FOV, f32::from(WIDTH) / f32::from(HEIGHT), 0.1, 200.0);
+    let view = glam::camera::rh::view::look_at_mat4(pose.eye.into(), pose.at.into(), glam::Vec3::Z);
     ProjMat3::new((lens * view).transpose().to_cols_array_2d())
 }

@@ -39,7 +39,7 @@ impl Wad {
         let directory = || bytes.get(word(&bytes, 8)?..)?.get(..word(&bytes, 4)?.checked_mul(ENTRY_BYTES)?);
         let directory = directory().ok_or_else(|| Error::in_file(path, "the file is cut off before its directory"))?;
         let (mut textures, mut palette) = (FxHashMap::default(), None);
-        for entry in directory.chunks_exact(ENTRY_BYTES) {
+        for entry in directory.as_chunks::<ENTRY_BYTES>().0 {
             let (start, kind) = (word(entry, 0).unwrap_or_default(), entry[12]);
             if TEXTURE_LUMPS.contains(&kind) {
                 let name = entry[16..].iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte));

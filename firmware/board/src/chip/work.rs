@@ -122,10 +122,9 @@ impl<G: Game<'static> + Clone> Stage<G> {
         slot.list = None;
         // SAFETY: only the slot's list borrows these words, and it has just been dropped. Each core has its own depth.
         let (words, scratch) = unsafe { (&mut *WORDS[index].0.get(), &mut *DEPTH[core].0.get()) };
-        let (list, load) =
-            FrameList::build_with_scratch(words, scratch, &SETTINGS, rows, |frame| game_draw(&slot.game, frame));
+        let list = FrameList::build_with_scratch(words, scratch, &SETTINGS, rows, |frame| game_draw(&slot.game, frame));
         let list = slot.list.insert(list);
-        let (end, is_animated) = (list.rows().end, list.stats().animated);
+        let (end, load, is_animated) = (list.rows().end, list.load(), list.stats().animated);
         report(|schedule| schedule.built(index, end, load, is_animated));
     }
 
