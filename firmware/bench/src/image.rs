@@ -22,6 +22,19 @@ unsafe extern "C" {
     safe static _stack_start: u32;
 }
 
+/// Semihosting needs a critical section.
+struct Uninterrupted;
+critical_section::set_impl!(Uninterrupted);
+
+// SAFETY: There is one core, and no interrupt is ever enabled.
+unsafe impl critical_section::Impl for Uninterrupted {
+    unsafe fn acquire() -> critical_section::RawRestoreState {
+        Default::default()
+    }
+
+    unsafe fn release(_: critical_section::RawRestoreState) {}
+}
+
 struct Clock {
     timer: SYST,
     instructions_per_tick: u32,
