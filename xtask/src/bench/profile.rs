@@ -101,7 +101,8 @@ fn parse(listing: &str) -> Vec<Function> {
         let place = || line.split_once(&project).and_then(|(_, rest)| rest.split(' ').next());
         let instruction =
             line.split_once(":\t").and_then(|(at, text)| Some((u64::from_str_radix(at.trim(), 16).ok()?, text)));
-        if let Some((_, name)) = line.strip_suffix(">:").and_then(|line| line.split_once(" <")) {
+        let heading = line.strip_suffix(">:").and_then(|line| line.split_once(" <"));
+        if let Some((_, name)) = heading.filter(|(at, _)| u64::from_str_radix(at, 16).is_ok()) {
             functions.push(Function { name: name.to_owned(), instructions: Vec::new() });
             own = None;
         } else if let (Some((address, text)), Some(function)) = (instruction, functions.last_mut()) {
