@@ -7,9 +7,10 @@ use anyhow::Result;
 use postern::{Band, Frame, FrameList, Game, Settings, Stats, Subject, rgb888};
 use rayon::prelude::*;
 
-/// The pixels in a strip. A board's whole picture is one strip, and so has the statistics that it has there.
+/// The pixels in a strip. A board's whole picture is one strip.
 const STRIP_PIXELS: usize = 320 * 240;
-/// The width that [`FrameList::WORDS`] suits.
+/// A list about as long as a Pico 2 has, and the width that it suits.
+const PRESET_WORDS: usize = 3 * FrameList::WORDS;
 const PRESET_WIDTH: usize = 320;
 /// How much more storage a list gets when portals do not cull.
 const UNCULLED_FACTOR: usize = 16;
@@ -124,7 +125,7 @@ impl Picture {
 /// The words of storage that each of a picture's lists is given.
 pub(crate) fn list_words(settings: &Settings) -> usize {
     let scale = usize::from(settings.width).div_ceil(PRESET_WIDTH);
-    FrameList::WORDS * scale * if settings.portals { 1 } else { UNCULLED_FACTOR }
+    PRESET_WORDS * scale * if settings.portals { 1 } else { UNCULLED_FACTOR }
 }
 
 impl Strip {

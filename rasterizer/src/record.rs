@@ -367,13 +367,30 @@ pub struct Projected {
     /// In sixteenths of a pixel, plus [`Self::BIAS`].
     pub x: u16,
     pub y: u16,
-    /// Its depth and light, in the high 20 bits and the low 12.
+    /// Its depth in the high 20 bits, then 7 of light, then its number in the cluster.
     pub shade: u32,
 }
 
 impl Projected {
     /// The longest side of a small triangle's box, in sixteenths of a pixel.
     pub const BIAS: i32 = 1024;
+
+    #[inline(always)]
+    pub fn number(&self) -> usize {
+        self.shade as usize & 31
+    }
+
+    /// In sixteenths, with half a level added so that the table's rows are rounded to.
+    #[inline(always)]
+    pub fn light(&self) -> i32 {
+        (self.shade & 0xfe0) as i32
+    }
+
+    /// Gives one that has none yet some `light`, in sixteenths.
+    #[inline(always)]
+    pub fn add_light(&mut self, light: i32) {
+        self.shade |= (light + 64 + 16) as u32 & 0xfe0;
+    }
 
     /// Its `y` above its `x`, so that one subtraction gives the way to another.
     #[inline(always)]

@@ -22,12 +22,12 @@ pub fn run(job: &Job, meter: &mut dyn Meter) -> Result<(), OpenError> {
     }
 }
 
-/// Runs `job` as the desktop's window draws: with the default list, and the whole picture as one band.
+/// Runs `job` as the desktop's window draws: with three times the default list, and the whole picture as one band.
 pub fn run_in_one_band(job: &Job, meter: &mut dyn Meter) -> Result<(), OpenError> {
     const PIXELS: usize = picture::WIDTH as usize * picture::HEIGHT as usize;
     match job.case.task {
         Task::Open => open(job, meter),
-        _ => with_depth_or_none(Renderer::<{ FrameList::WORDS }, PIXELS>::with_capacities, job, meter),
+        _ => with_depth_or_none(Renderer::<{ 3 * FrameList::WORDS }, PIXELS>::with_capacities, job, meter),
     }
 }
 

@@ -121,11 +121,7 @@ impl<'s> Arena<'s> {
             if let Some(rect) = head.rect(area.top).overlap(self.state.area)
                 && let Some((length, polygons)) = trim(&mut self.words[from..offset], head.kind(), rows as i32)
             {
-                if let Some(gap) = Some(from - self.state.used).filter(|&gap| gap > 0) {
-                    // The library's `memmove` takes three times as long over a record.
-                    let words = Cell::from_mut(&mut self.words[self.state.used..from + length]).as_slice_of_cells();
-                    words.iter().zip(&words[gap..]).for_each(|(target, source)| target.set(source.get()));
-                }
+                move_down(&mut self.words[self.state.used..from + length], from - self.state.used);
                 self.commit(head, rect, length, polygons);
             }
         }
@@ -224,5 +220,14 @@ pub fn put<T: Pod>(rest: &mut &mut [u32], items: &[T]) {
     let source: &[u32] = bytemuck::cast_slice(items);
     if let Some(target) = rest.split_off_mut(..source.len()) {
         target.copy_from_slice(source);
+    }
+}
+
+/// Moves all but the first `gap` of `words` to the front. The library's `memmove` takes three times as long over a record.
+#[inline(always)]
+pub fn move_down(words: &mut [u32], gap: usize) {
+    if gap > 0 {
+        let words = Cell::from_mut(words).as_slice_of_cells();
+        words.iter().zip(words.get(gap..).unwrap_or_default()).for_each(|(target, source)| target.set(source.get()));
     }
 }

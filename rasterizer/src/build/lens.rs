@@ -11,9 +11,6 @@ use crate::record::Projected;
 use crate::screen::{Screen, Viewport};
 use crate::stage::{DepthScale, Stage};
 
-/// Added to a vertex's shade: a step of the depth buffer, and half a level so that the table's rows are rounded to.
-const SHADE_MARGIN: u32 = 16 << 12 | 64;
-
 /// Across this many pixels, the product of two lengths may overflow.
 const HUGE: i32 = 1900;
 
@@ -75,7 +72,7 @@ impl Lens {
         Reach { left, right, far_w, is_clear: is_inside(x, 0) && is_inside(y, 1) && right - left < HUGE }
     }
 
-    /// Projects `sources`, whose positions and light in sixteenths `read` gives from their number.
+    /// Projects `sources`, whose positions `read` gives from their number. They have no light yet.
     ///
     /// Gives one bit for each vertex that is too near, or too far off the screen, for a small triangle. With
     /// `IS_CLEAR` there are none, unless a damaged file has misstated its spheres.
@@ -84,17 +81,17 @@ impl Lens {
         &self,
         sources: &[MeshVertex],
         vertices: &mut [Projected; CLUSTER_VERTICES],
-        read: impl Fn(u32, &MeshVertex) -> ([i32; 3], i32),
+        read: impl Fn(u32, &MeshVertex) -> [i32; 3],
     ) -> u32 {
         let mut unfit = 0;
         for (number, (source, vertex)) in (0..).zip(sources.iter().zip(vertices)) {
             keep_rolled();
-            let (position, light) = read(number, source);
-            let point = self.transform.apply(position);
+            let point = self.transform.apply(read(number, source));
             if IS_CLEAR || point.0[2] >= self.nearest_w && point.is_inside(Sides::GuardBand) {
                 let (place, inverse) = self.viewport.project(point);
                 if IS_CLEAR || (place.x | place.y) >> 16 == 0 {
-                    let shade = (self.depth.unclamped(inverse) << 12).wrapping_add(light as u32 + SHADE_MARGIN);
+                    // A step of the depth buffer is added, so that nothing has the depth of nothing.
+                    let shade = (self.depth.unclamped(inverse).wrapping_add(16) << 12) | number;
                     *vertex = Projected { x: place.x as u16, y: place.y as u16, shade };
                     continue;
                 }

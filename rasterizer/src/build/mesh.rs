@@ -1,4 +1,4 @@
-//! Listing a model: each vertex is projected once, and each triangle sorted into small, large or unseen.
+//! Listing a model: its pose and its light, which all of its clusters share.
 
 use postern_core::clip::ClipPoint;
 use postern_core::format::{
@@ -8,27 +8,23 @@ use postern_core::model::{Model, Pose};
 use postern_core::{Point, fixed};
 
 use super::Builder;
-use super::arena::put;
-use super::face::{frame_of, is_animated};
 use super::large::Corner;
 use super::lens::Lens;
-use super::object::Phase;
 use super::placement::Placement;
-use super::sift::{self, Sieve};
+use super::sift::Sieve;
 use crate::hint::keep_rolled;
-use crate::record::{Batch, Head, Kind, Listed, Projected, Rules, words};
-use crate::screen::Rect;
+use crate::record::{Projected, Rules};
 use crate::stage::Stage;
 use crate::{Instance, Shading, Subject};
 
 /// What all of a placed model's clusters share.
 pub struct Mesh<'m, 'a> {
-    placement: &'m Placement,
+    pub placement: &'m Placement,
     pose: Option<&'m Pose<'a>>,
     vertices: &'a [MeshVertex],
     triangles: &'a [Triangle],
     textures: &'a [Texture],
-    rules: Rules,
+    pub rules: Rules,
     pub file: u8,
     pub subject: Subject,
     /// The light on a white vertex.
@@ -37,7 +33,7 @@ pub struct Mesh<'m, 'a> {
     is_sunlit: bool,
     /// For an upright sprite, the `w` that a painter sorts it by.
     pub sorting_w: Option<i32>,
-    is_sprite: bool,
+    pub is_sprite: bool,
     /// Whether vertices' own greys and colours show.
     pub is_shaded: bool,
 }
@@ -116,136 +112,6 @@ impl<'a> Builder<'_, 'a> {
         model
             .with_pose(&instance.animation, |pose| self.clusters(model.clusters(), &Mesh { pose: Some(pose), ..mesh }));
     }
-
-    #[inline(never)]
-    fn clusters(&mut self, clusters: &[Cluster], mesh: &Mesh) {
-        let (mut area, mut sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
-        let lens = Lens::new(mesh.placement, &self.screen, &self.frustum, &self.stage);
-        for cluster in clusters {
-            if let Some(middle) = mesh.placement.reaches(cluster, mesh.centre_of(cluster), &sides) {
-                self.cluster(cluster, middle, mesh, &lens);
-                if area != self.arena.state.area {
-                    (area, sides) = (self.arena.state.area, self.sides_of(self.arena.state.area));
-                }
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn cluster(&mut self, cluster: &Cluster, middle: ClipPoint, mesh: &Mesh, lens: &Lens) -> Option<()> {
-        let texture = mesh.textures.get(usize::from(cluster.texture))?;
-        let (sources, triangles) = mesh.parts_of(cluster);
-        let (start, roomy_start) = (batch_start(sources.len()), batch_start(CLUSTER_VERTICES));
-        while self.arena.free(Kind::Batch, triangles.len()).len() < roomy_start + triangles.len() {
-            self.arena.make_room()?;
-        }
-        let area = self.arena.state.area;
-        let record = self.arena.free(Kind::Batch, triangles.len());
-        let (front, listed) = record.split_at_mut_checked(roomy_start)?;
-        let vertices = bytemuck::cast_slice_mut(&mut front[batch_start(0)..]).first_chunk_mut()?;
-        let listed: &mut [Listed] = bytemuck::cast_slice_mut(listed);
-
-        let reach = lens.reach_of(middle, mesh.placement.radius_of(cluster));
-        let unfit = mesh.project(lens, cluster, sources, reach.is_clear, vertices);
-        let is_textured = cluster.flags & Cluster::PLAIN == 0
-            && matches!(self.stage.settings.shading, Shading::Lit | Shading::Textured);
-        let facing =
-            if cluster.flags & Cluster::TWO_SIDED != 0 { 0 } else { 1 - 2 * i32::from(mesh.placement.is_mirrored) };
-        let uv_shift = cluster.uv_shift.min(12);
-        let mut sieve = Sieve {
-            vertices,
-            unfit,
-            facing,
-            texture: is_textured.then_some((sources, uv_shift)),
-            origin: Projected::BIAS + (area.top << 4) - 7,
-            rows: area.bottom - area.top,
-            width: area.right,
-            large: 0,
-        };
-        let count =
-            if reach.is_clear { sieve.sift::<true>(triangles, listed) } else { sieve.sift::<false>(triangles, listed) };
-        let large = sieve.large;
-        if count == 0 && large == 0 {
-            return Some(());
-        }
-
-        let mut rules = mesh.rules;
-        let depth = self.stage.depth_at(&self.frustum, middle.0[2]);
-        let sorting_depth = mesh.sorting_w.map_or(depth, |w| self.stage.depth_at(&self.frustum, w));
-        Phase::of(texture).apply(&mut rules, &self.stage, mesh.number(), sorting_depth);
-        let frame = frame_of(cluster.texture, texture, self.stage.ticks);
-        self.stats.animated |= is_animated(texture);
-        let [top, last] = sift::rows_of(&listed[..count]).map(|row| area.top + row);
-        if let Some(rect) = (Rect { left: reach.left, right: reach.right, top, bottom: last + 1 }).overlap(area) {
-            let batch = Batch {
-                first_vertex: cluster.first_vertex,
-                texture: frame,
-                vertex_count: sources.len() as u8,
-                triangle_count: count as u8,
-                uv_shift,
-                flags: if mesh.is_shaded { cluster.flags } else { cluster.flags & !Cluster::TINTED },
-                farthest: if mesh.sorting_w.is_some() {
-                    Batch::SORTS_AS_ONE
-                } else {
-                    (self.stage.depth_at(&self.frustum, reach.far_w) >> 4) as u16
-                },
-            };
-            let mut front = &mut front[words::<Head>()..];
-            put(&mut front, &[rules.in_fog(self.stage.fog_at(depth))]);
-            put(&mut front, &[batch]);
-            for index in if start < roomy_start { 0..count } else { 0..0 } {
-                record[start + index] = record[roomy_start + index];
-                keep_rolled();
-            }
-            self.arena.commit(Head::new(Kind::Batch, mesh.file, mesh.subject), rect, start + count, count);
-        }
-        if large != 0 {
-            self.large_triangles(cluster, large, (frame, texture), mesh, rules);
-        }
-        Some(())
-    }
-
-    /// Lists each of the cluster's triangles that has its bit set in `large` as a surface.
-    #[inline(never)]
-    fn large_triangles(
-        &mut self,
-        cluster: &Cluster,
-        mut large: u128,
-        (frame, texture): (u16, &Texture),
-        mesh: &Mesh,
-        rules: Rules,
-    ) -> Option<()> {
-        let ((sources, triangles), number) = (mesh.parts_of(cluster), mesh.number());
-        let corner =
-            |at: usize| Some(mesh.corner(cluster, cluster.first_vertex.wrapping_add(at as u32), sources.get(at)?));
-        // A sprite's two triangles are flat and evenly mapped, so they can be one surface.
-        if let ([one, other], 0b11, true) = (triangles, large, mesh.is_sprite)
-            && let Some(([a, b, c], fourth)) = quad(*one, *other)
-        {
-            return self.large_polygon(
-                [corner(a)?, corner(b)?, corner(c)?],
-                Some(corner(fourth)?.point),
-                cluster,
-                (frame, texture),
-                mesh,
-                (rules, number),
-            );
-        }
-        while large != 0 {
-            let [a, b, c] = triangles.get(large.trailing_zeros() as usize)?.corners();
-            let [b, c] = if mesh.placement.is_mirrored { [c, b] } else { [b, c] };
-            self.large_polygon(
-                [corner(a)?, corner(b)?, corner(c)?],
-                None,
-                cluster,
-                (frame, texture),
-                mesh,
-                (rules, number),
-            );
-            large &= large - 1;
-        }
-        Some(())
-    }
 }
 
 impl Mesh<'_, '_> {
@@ -255,27 +121,32 @@ impl Mesh<'_, '_> {
     }
 
     #[inline(always)]
-    fn centre_of(&self, cluster: &Cluster) -> [i32; 3] {
+    pub fn centre_of(&self, cluster: &Cluster) -> [i32; 3] {
         self.pose_for(cluster).map_or(cluster.centre.map(i32::from), |pose| pose.centre(cluster))
     }
 
     /// Its place in the order in which the game drew its objects, after the level's props.
     #[inline(always)]
-    fn number(&self) -> u16 {
+    pub fn number(&self) -> u16 {
         if let Subject::Object(number) = self.subject { number.saturating_add(1) } else { 0 }
     }
 
     #[inline(always)]
-    fn parts_of(&self, cluster: &Cluster) -> (&[MeshVertex], &[Triangle]) {
+    pub fn parts_of(&self, cluster: &Cluster) -> (&[MeshVertex], &[Triangle]) {
         (
             format::run(self.vertices, cluster.first_vertex, cluster.vertex_count.min(CLUSTER_VERTICES as u8).into()),
             format::run(self.triangles, cluster.first_triangle, cluster.triangle_count.min(Sieve::CAPACITY).into()),
         )
     }
 
-    /// Puts a cluster's `sources` on the screen, lit, as [`Lens::project`] does.
     #[inline(always)]
-    fn project(
+    pub fn texture_of(&self, cluster: &Cluster) -> Option<&Texture> {
+        self.textures.get(usize::from(cluster.texture))
+    }
+
+    /// Puts a cluster's `sources` on the screen, as [`Lens::project`] does.
+    #[inline(always)]
+    pub fn project(
         &self,
         lens: &Lens,
         cluster: &Cluster,
@@ -283,14 +154,23 @@ impl Mesh<'_, '_> {
         is_clear: bool,
         vertices: &mut [Projected; CLUSTER_VERTICES],
     ) -> u32 {
-        let (first, pose, light) = (cluster.first_vertex, self.pose_for(cluster), self.light);
-        if is_clear && pose.is_none() && self.is_shaded && !self.is_sunlit {
-            return lens.project::<true>(sources, vertices, move |_, it| (at_rest(it), shaded(light, it.shade)));
+        let (first, pose) = (cluster.first_vertex, self.pose_for(cluster));
+        if is_clear && pose.is_none() {
+            return lens.project::<true>(sources, vertices, |_, source| at_rest(source));
         }
         lens.project::<false>(sources, vertices, |number, source| {
-            let index = first.wrapping_add(number);
-            (pose.map_or(at_rest(source), |pose| pose.position(index, source)), self.light_on(cluster, index, source))
+            pose.map_or(at_rest(source), |pose| pose.position(first.wrapping_add(number), source))
         })
+    }
+
+    /// Lights those of a cluster's `vertices` that a batch has kept.
+    #[inline(never)]
+    pub fn add_light(&self, cluster: &Cluster, sources: &[MeshVertex], vertices: &mut [Projected]) {
+        for vertex in vertices {
+            keep_rolled();
+            let Some(source) = sources.get(vertex.number()) else { return };
+            vertex.add_light(self.light_on(cluster, cluster.first_vertex.wrapping_add(vertex.number() as u32), source));
+        }
     }
 
     #[inline(always)]
@@ -314,7 +194,7 @@ impl Mesh<'_, '_> {
     }
 
     #[inline(never)]
-    fn corner(&self, cluster: &Cluster, index: u32, vertex: &MeshVertex) -> Corner {
+    pub fn corner(&self, cluster: &Cluster, index: u32, vertex: &MeshVertex) -> Corner {
         Corner {
             point: self.to_clip(cluster, index, vertex),
             uv: vertex.uv,
@@ -333,20 +213,6 @@ fn at_rest(vertex: &MeshVertex) -> [i32; 3] {
 #[inline(always)]
 fn shaded(light: i32, grey: u8) -> i32 {
     (i32::from(grey) * light + light) >> 4
-}
-
-/// The corners of `one`, turned so that the far corner of `other` comes next round their joint outline, and that corner.
-fn quad(one: Triangle, other: Triangle) -> Option<([usize; 3], usize)> {
-    let (mut corners, others) = (one.corners(), other.corners());
-    let alone = corners.iter().position(|corner| !others.contains(corner))?;
-    corners = core::array::from_fn(|at| corners[(alone + 2 + at) % 3]);
-    Some((corners, others.into_iter().find(|corner| !corners.contains(corner))?))
-}
-
-/// The words before a batch's triangles.
-#[inline(always)]
-fn batch_start(vertices: usize) -> usize {
-    words::<Head>() + words::<Rules>() + words::<Batch>() + vertices * words::<Projected>()
 }
 
 /// Without a level, depth is scaled to suit the first model, which may be a ring or a mountain.

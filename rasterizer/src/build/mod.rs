@@ -1,6 +1,7 @@
 //! Building a frame list: deciding what shows where, without touching a pixel.
 
 mod arena;
+mod cluster;
 mod emit;
 mod face;
 mod large;

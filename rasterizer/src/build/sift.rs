@@ -152,13 +152,36 @@ enum Size {
     Large,
 }
 
-/// The first and last row that any of `listed` reaches.
-#[inline(always)]
-pub fn rows_of(listed: &[Listed]) -> [i32; 2] {
-    let (mut top, mut last) = (i32::from(u8::MAX), -1);
-    for triangle in listed {
-        (top, last) = (top.min(triangle.top.into()), last.max(triangle.last.into()));
+/// Copies the `vertices` that `listed` use to `kept`, which is about half of them, and numbers the corners afresh.
+/// Gives how many they are, and the first and last row that any triangle reaches.
+#[inline(never)]
+pub fn keep_used(
+    listed: &mut [Listed],
+    vertices: &[Projected; CLUSTER_VERTICES],
+    kept: &mut [Projected; CLUSTER_VERTICES],
+) -> (usize, [i32; 2]) {
+    let (mut used, mut top, mut last) = (0u32, i32::from(u8::MAX), -1);
+    for triangle in &*listed {
         keep_rolled();
+        let [a, b, c] = triangle.corners.corners();
+        used |= 1 << a | 1 << b | 1 << c;
+        (top, last) = (top.min(triangle.top.into()), last.max(triangle.last.into()));
     }
-    [top, last]
+    let (mut numbers, mut count) = ([0u8; CLUSTER_VERTICES], 0);
+    for (number, vertex) in numbers.iter_mut().zip(vertices) {
+        keep_rolled();
+        if used & 1 != 0 {
+            (*number, kept[count % CLUSTER_VERTICES], count) = (count as u8, *vertex, count + 1);
+        }
+        used >>= 1;
+        if used == 0 {
+            break;
+        }
+    }
+    for Listed { corners, .. } in listed {
+        keep_rolled();
+        let [a, b, c] = corners.corners().map(|corner| u16::from(numbers[corner]));
+        corners.0 = corners.0 & Listed::NEEDS_CARE | a | b << 5 | c << 10;
+    }
+    (count, [top, last])
 }

@@ -9,7 +9,7 @@ use super::pen::{Canvas, Pen, Source};
 use super::target::{BOTH, Target};
 use super::triangle::{self, BIAS, Corners, Outline, Plane, Rises, Rows, STRIP, Slopes, pack, rises};
 use crate::Shading;
-use crate::hint::{keep_rolled, opaque, settle};
+use crate::hint::{keep_rolled, settle};
 use crate::record::{Batch, Head, Listed, Projected};
 use crate::stage::Stage;
 
@@ -28,6 +28,7 @@ pub struct Painter<'p> {
     piece: Piece<'p>,
     batch: &'p Batch,
     vertices: &'p [Projected; CLUSTER_VERTICES],
+    /// The file's vertices, from the cluster's first on.
     sources: &'p [MeshVertex],
     image: Image<'p>,
     table: &'p LightTable,
@@ -60,24 +61,16 @@ impl Piece<'_> {
     /// Calls `row` with the first place and the one past the last on each row, and the cursor at place 0.
     #[inline(always)]
     fn each_row(&mut self, mut row: impl FnMut(u16, u16, Cursor)) {
-        let (mut at, mut long) = (self.cursors[0], self.outline.long);
-        let (mut short, mut count) = self.outline.short[0];
         loop {
-            let is_bent_left = opaque(self.slopes.area as u32) as i32 <= 0;
-            let (mut left, mut right) = if is_bent_left { (short, long) } else { (long, short) };
-            loop {
-                row(left.advance() as u16, right.advance() as u16, at);
-                keep_rolled();
-                (at, count) = (at.after(self.cursors[2], 1), opaque(count as u32) as i32 - 1);
-                if count == 0 {
-                    break;
-                }
-            }
-            count = core::mem::take(&mut self.outline.short[1].1);
-            if count == 0 {
+            let [left, right] = &mut self.outline.edges;
+            let (start, end, at) = (left.advance() as u16, right.advance() as u16, self.cursors[0]);
+            self.cursors[0] = at.after(self.cursors[2], 1);
+            row(start, end, at);
+            settle(self);
+            self.outline.count -= 1;
+            if self.outline.count == 0 && !self.outline.go_on(self.slopes.area) {
                 return;
             }
-            (short, long) = (self.outline.short[1].0, if self.slopes.area <= 0 { right } else { left });
         }
     }
 }
@@ -105,7 +98,7 @@ impl<'p> Painter<'p> {
             piece: Piece { outline, slopes, cursors, texels: image.mip(0), index: HOLE },
             batch,
             vertices,
-            sources: format::run(file.vertices, batch.first_vertex, batch.vertex_count.into()),
+            sources: file.vertices.get(batch.first_vertex as usize..)?,
             image,
             table: file.table,
             fill,
@@ -239,11 +232,11 @@ impl<'p> Painter<'p> {
         triangle::set_up(&corners, rows, &mut self.piece.outline, &mut self.piece.slopes);
         settle(self);
 
-        let (slopes, shades) = (&self.piece.slopes, [corners[0].shade, corners[1].shade, corners[2].shade]);
-        let field = |of: fn(u32) -> u32| [of(shades[0]) as i32, of(shades[1]) as i32, of(shades[2]) as i32];
-        let (spread, [a, b, c]) = (slopes.spreader(), field(|shade| shade & 0xfff));
+        let (slopes, [first, second, third]) = (&self.piece.slopes, corners);
+        let depths = [(first.shade >> 12) as i32, (second.shade >> 12) as i32, (third.shade >> 12) as i32];
+        let (spread, [a, b, c]) = (slopes.spreader(), [first.light(), second.light(), third.light()]);
         let lights = if fill == Fill::OneLight { [((a + b + c) * 85) >> 8, 0, 0] } else { spread(rises([a, b, c])) };
-        let shades = slopes.in_buffer(pack(spread(rises(field(|shade| shade >> 12))), 12, lights), stride(self));
+        let shades = slopes.in_buffer(pack(spread(rises(depths)), 12, lights), stride(self));
         (0..3).for_each(|part| self.piece.cursors[part].shade = shades[part] as u32);
         settle(self);
 
@@ -251,7 +244,7 @@ impl<'p> Painter<'p> {
             self.set_place(triangle, rows.top, stride);
             settle(self);
         } else if fill == Fill::Shaded
-            && let Some(source) = self.sources.get(triangle.corners()[0]).filter(|_| self.is_textured)
+            && let Some(source) = self.sources.get(corners[0].number()).filter(|_| self.is_textured)
         {
             let [column, row] = source.uv.map(|part| i32::from(part) << self.uv_shift);
             self.piece.index = self.piece.texels.at(self.place_at(column, row) as u32);
@@ -260,8 +253,8 @@ impl<'p> Painter<'p> {
 
     #[inline(always)]
     fn set_place(&mut self, triangle: format::Triangle, top: i32, stride: impl Fn(&Self) -> i32) -> Option<()> {
-        let [a, b, c] = triangle.corners();
-        let [a, b, c] = [self.sources.get(a)?, self.sources.get(b)?, self.sources.get(c)?];
+        let [a, b, c] = self.corners_of(triangle);
+        let [a, b, c] = [self.sources.get(a.number())?, self.sources.get(b.number())?, self.sources.get(c.number())?];
         let along = |axis: usize| rises([a.uv[axis].into(), b.uv[axis].into(), c.uv[axis].into()]);
         let finer =
             |[first, second, third]: Rises| [first << self.uv_shift, second << self.uv_shift, third << self.uv_shift];
@@ -306,10 +299,11 @@ impl<'p> Painter<'p> {
         if self.batch.flags & Cluster::TINTED == 0 {
             return None;
         }
-        let corners = triangle.corners();
+        let corners = self.corners_of(triangle);
+        let first = corners.into_iter().min_by_key(|corner| corner.number())?;
         let tint = |at: usize| {
-            let at = if self.fill == Fill::OneLight { corners[0].min(corners[1]).min(corners[2]) } else { corners[at] };
-            Some(tint_of(self.sources.get(at)?.tint, (self.vertices[at].shade & 0xfff) as i32 - 64))
+            let corner = if self.fill == Fill::OneLight { first } else { corners[at] };
+            Some(tint_of(self.sources.get(corner.number())?.tint, corner.light() - 64))
         };
         let [a, b, c] = [tint(0)?, tint(1)?, tint(2)?];
         Some(core::array::from_fn(|it| {

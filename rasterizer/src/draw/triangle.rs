@@ -35,10 +35,30 @@ pub struct Rows {
 /// The edges of some rows of a triangle.
 #[derive(Clone, Copy, Default)]
 pub struct Outline {
-    /// The one from the top corner to the bottom one.
-    pub long: Edge,
-    /// The one across from it, and how many rows have that; then the same for any rows below the middle corner.
-    pub short: [(Edge, i32); 2],
+    /// The left and the right, and how many more rows have those.
+    pub edges: [Edge; 2],
+    pub count: i32,
+    /// The edge below the middle corner, and how many rows then have that.
+    lower: Edge,
+    lower_count: i32,
+}
+
+impl Outline {
+    /// Goes on past the middle corner of a triangle with this signed `area`, if there are rows left.
+    #[inline(always)]
+    pub fn go_on(&mut self, area: i32) -> bool {
+        self.count = core::mem::take(&mut self.lower_count);
+        if self.count != 0 {
+            self.edges[bent_side(area)] = self.lower;
+        }
+        self.count != 0
+    }
+}
+
+/// Which of a triangle's sides has its middle corner: 0 for the left.
+#[inline(always)]
+fn bent_side(area: i32) -> usize {
+    usize::from(area >= 0)
 }
 
 /// What turns values at a triangle's corners into a [`Plane`] that starts on the first of some rows.
@@ -62,19 +82,18 @@ pub fn set_up(corners: &Corners, rows: Rows, outline: &mut Outline, slopes: &mut
     let (x, drop) = (opaque((a.x + (rows.origin << 4)) as u32) as i32, (rows.top << 4) + 8 - a.y);
     let area = one.x.wrapping_mul(other.y).wrapping_sub(other.x.wrapping_mul(one.y));
     *slopes = Slopes { sides: [one, other], area, to_start: SubPixel { x: 8 - (x & 15), y: drop }, start: x >> 4 };
-    outline.long = Edge::along(x, other, drop, rows.stride);
-    let (mut short, mut skipped) = (&mut outline.short[..], 0);
-    short[1].1 = 0;
+    outline.edges[1 - bent_side(area)] = Edge::along(x, other, drop, rows.stride);
+    (outline.count, outline.lower_count) = (rows.count, 0);
+    let (mut short, mut skipped) = (&mut outline.edges[bent_side(area)], 0);
     if one.y > drop {
-        skipped = (one.y - drop + 15) >> 4;
-        short[0] = (Edge::along(x, one, drop, rows.stride), skipped.min(rows.count));
+        (*short, skipped) = (Edge::along(x, one, drop, rows.stride), (one.y - drop + 15) >> 4);
         if skipped >= rows.count {
             return;
         }
-        short = &mut short[1..];
+        (short, outline.count, outline.lower_count) = (&mut outline.lower, skipped, rows.count - skipped);
     }
     let (x, side) = (x + one.x + ((skipped * rows.stride) << 4), SubPixel { x: other.x - one.x, y: other.y - one.y });
-    short[0] = (Edge::along(x, side, drop - one.y + (skipped << 4), rows.stride), rows.count - skipped);
+    *short = Edge::along(x, side, drop - one.y + (skipped << 4), rows.stride);
 }
 
 impl Slopes {
