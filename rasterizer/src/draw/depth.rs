@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::ink;
 use super::pen::Canvas;
-use crate::hint::keep_rolled;
+use crate::hint::{keep_rolled, opaque};
 use crate::record::SurfaceParts;
 use crate::screen::Rect;
 use crate::stage::Stage;
@@ -86,14 +86,25 @@ impl Tested {
 fn write_depths(canvas: &mut Canvas, parts: &SurfaceParts, rect: Rect, shift: i32) {
     let (surface, step, first_row) = (parts.surface, parts.surface.nearness.across, canvas.first_row);
     let farthest = ((surface.range()[0] >> shift) - 1).max(0);
+    let held = |nearness: i32| (nearness >> shift).max(farthest).min(0xffff);
     for span in parts.spans_in(rect.top - first_row, rect.bottom - first_row) {
         let (y, start, end) = (first_row + span.row(), rect.left.max(span.start()), rect.right.min(span.end()));
         let row_start = canvas.row_start(y);
+        let Some(depths) = canvas.depth.get_mut(row_start + start as usize..row_start + end as usize) else { continue };
         // One step back, so that what lies flush with the face is drawn, and does not flicker.
-        let mut nearness = surface.nearness.at(start, y).wrapping_sub(1 << shift);
-        for slot in canvas.depth.get_mut(row_start + start as usize..row_start + end as usize).unwrap_or_default() {
-            (*slot, nearness) = ((nearness >> shift).max(farthest).min(0xffff) as u16, nearness.wrapping_add(step));
-            keep_rolled();
+        let first = surface.nearness.at(start, y).wrapping_sub(1 << shift);
+        let is_free = |nearness: i32| held(nearness) == nearness >> shift;
+        if is_free(first) && is_free(first.wrapping_add(step.wrapping_mul(end - start))) {
+            write_each(depths, first, step, |nearness| nearness >> shift);
+        } else {
+            write_each(depths, first, step, held);
         }
+    }
+}
+
+#[inline(always)]
+fn write_each(depths: &mut [u16], mut nearness: i32, step: i32, depth_of: impl Fn(i32) -> i32) {
+    for depth in depths {
+        (*depth, nearness) = (depth_of(nearness) as u16, opaque(nearness.wrapping_add(step) as u32) as i32);
     }
 }

@@ -18,18 +18,17 @@ const MOST_LIGHT: i32 = (MAX_LIGHT as i32) << 4;
 pub struct Corner {
     /// The texture's column and row, in Q10 texels from the light map's origin.
     pub place: [i32; 2],
+    /// At least 1.
+    pub nearness: i32,
     /// In sixteenths.
-    pub light: i32,
-    /// The reciprocal of its nearness. The zeros choose the mip.
-    mantissa: u16,
-    pub zeros: u8,
-    pub fog: u8,
+    pub light: i16,
+    pub fog: i16,
 }
 
 impl Corner {
     #[inline(always)]
     fn inverse(&self) -> Reciprocal {
-        Reciprocal { mantissa: self.mantissa, zeros: self.zeros.into() }
+        Reciprocal::of(self.nearness as u32)
     }
 }
 
@@ -73,9 +72,10 @@ struct Line {
 impl Line {
     #[inline(always)]
     fn set<const UNBOUNDED: bool>(&self, corner: &mut Corner, x: i32, nearness: i32) {
-        let inverse = Reciprocal::of(nearness.max(self.least_nearness) as u32);
+        corner.nearness = nearness.max(self.least_nearness);
+        let inverse = corner.inverse();
         let along = |axis: usize| value::<UNBOUNDED>(&self.place[axis], self.shift, x, 0, inverse);
-        (corner.place, corner.mantissa, corner.zeros) = ([along(0), along(1)], inverse.mantissa, inverse.zeros as u8);
+        corner.place = [along(0), along(1)];
     }
 }
 
@@ -172,7 +172,7 @@ impl<'p> Sampler<'p> {
     fn line(&self, y: i32) -> Line {
         let surface = self.surface;
         let ramp = |axis: usize| Ramp { gradient: on_row(&surface.place[axis].gradient, y), ..surface.place[axis] };
-        let least_nearness = self.least_nearness.max(1);
+        let least_nearness = self.least_nearness;
         Line { nearness: on_row(&surface.nearness, y), place: [ramp(0), ramp(1)], shift: surface.shift, least_nearness }
     }
 
@@ -193,7 +193,7 @@ impl<'p> Sampler<'p> {
             let ray = [line.place[0].gradient.at(x, 0), line.place[1].gradient.at(x, 0), climb.at(x, 0)];
             let (nearness, haze) = dome(ray, is_hazy);
             line.set::<true>(corner, x, nearness);
-            corner.fog = haze as u8;
+            corner.fog = haze as i16;
         });
     }
 
@@ -201,7 +201,7 @@ impl<'p> Sampler<'p> {
     fn light_from_map(&self, channel: usize, corners: &mut [Corner]) {
         let map = Map::of(self.surface, self.samples, channel as u32);
         for corner in corners {
-            corner.light = map.at(corner.place);
+            corner.light = map.at(corner.place) as i16;
             keep_rolled();
         }
     }
@@ -210,7 +210,7 @@ impl<'p> Sampler<'p> {
     fn find_fog(&self, corners: &mut [Corner]) {
         let (fog, exponent) = (self.stage.fog, self.surface.exponent);
         for corner in corners {
-            corner.fog = fog.before(stage::distance(corner.inverse(), exponent)) as u8;
+            corner.fog = fog.before(stage::distance(corner.inverse(), exponent)) as i16;
             keep_rolled();
         }
     }
@@ -229,11 +229,11 @@ impl<'p> Sampler<'p> {
                             (value::<true>(ramp, surface.shift, x, y, corner.inverse()) >> 6).clamp(0, MOST_LIGHT)
                         }
                         None => self.even_light(),
-                    };
+                    } as i16;
                 }
                 if surface.lights != 0 {
                     let added = self.moving_light(x, y, stage::distance(corner.inverse(), surface.exponent));
-                    corner.light = (corner.light + (added << 4)).min(MOST_LIGHT);
+                    corner.light = (i32::from(corner.light) + (added << 4)).min(MOST_LIGHT) as i16;
                 }
                 if surface.flags & Surface::RIPPLE != 0 {
                     let [column, row] = corner.place;

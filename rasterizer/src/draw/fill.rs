@@ -58,18 +58,18 @@ fn rows_of(spans: &[Span]) -> Option<[i32; 2]> {
     Some([spans.first()?.row(), spans.last()?.row()])
 }
 
-/// Fills all `WIDE` columns of an even `patch` on the rows of `spans`.
+/// Fills `WIDE` columns of an even `patch`, from `left` on, on the rows of `spans`.
 #[inline(never)]
-pub fn whole_even<const WIDE: usize>(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
+pub fn whole_even<const WIDE: usize>(patch: &Patch, left: i32, spans: &[Span], canvas: &mut Canvas) {
     let Some(rows @ [row, _]) = rows_of(spans) else { return };
-    let ([mut at, mut step], [mut shades, mut next_shades]) = (patch.cursors::<true>(patch.start, row), patch.shades());
+    let ([mut at, mut step], [mut shades, mut next_shades]) = (patch.cursors::<true>(left, row), patch.shades());
     if row & 1 != 0 {
         (shades, next_shades) = (next_shades, shades);
     }
     let only_place = |place: i32| Cursor { place: place as u32, shade: 0 };
     let twist = only_place(patch.place.twist);
-    let down = only_place(patch.place.down).after(twist, patch.start);
-    each_whole::<WIDE>(canvas, patch.start, rows, |stretch| {
+    let down = only_place(patch.place.down).after(twist, left);
+    each_whole::<WIDE>(canvas, left, rows, |stretch| {
         unrolled(Even(patch.texels, shades), stretch, at, step);
         (at, step, shades, next_shades) = (at.next(down), step.next(twist), next_shades, shades);
     });
@@ -116,9 +116,18 @@ pub fn parts_even(patch: &Patch, spans: &[Span], canvas: &mut Canvas) {
     let (places, colour, texels, place, shades) =
         (Places::of(canvas), &mut *canvas.colour, patch.texels, patch.place, patch.shades());
     patch.each_row(spans, |row, start, end| {
-        let [at, step] = place.at(start, row).map(|place| Cursor { place: place as u32, shade: 0 });
+        let [mut at, step] = place.at(start, row).map(|place| Cursor { place: place as u32, shade: 0 });
         if let Some(stretch) = colour.get_mut(places.between(row, start, end)) {
-            ink::paint(Even(texels, shades[row as usize & 1]), stretch, at, step);
+            let (ink, mut rest) = (Even(texels, shades[row as usize & 1]), stretch);
+            while rest.len() >= 8 {
+                let (eight, after) = rest.split_at_mut(8);
+                if let [a, b] = eight.as_chunks_mut().0 {
+                    at = four(ink, b, four(ink, a, at, step), step);
+                }
+                rest = after;
+                keep_rolled();
+            }
+            ink::paint(ink, rest, at, step);
         }
     });
 }
@@ -153,10 +162,9 @@ pub fn fog(patch: &Patch, spans: &[Span], canvas: &mut Canvas, colour: u16) {
     let places = Places::of(canvas);
     patch.each_row(spans, |row, start, end| {
         if let Some(stretch) = canvas.colour.get_mut(places.between(row, start, end)) {
-            let haze = Haze::new(colour, patch.fog(row).min(FULL_FOG));
-            for pixel in stretch {
-                *pixel = haze.over(*pixel);
-                keep_rolled();
+            let amount = patch.fog(row).min(FULL_FOG);
+            if amount != 0 {
+                Haze::new(colour, amount).cover(stretch);
             }
         }
     });

@@ -1,4 +1,4 @@
-//! Cutting a surface into patches, which are 16 or 32 pixels wide and up to 16 high.
+//! Cutting a surface into patches, which are 16 to 64 pixels wide and up to 16 high.
 //!
 //! A patch's place and size come from the screen's rows and the face's own edges and depth. So a pixel's colour does
 //! not depend on what hides its neighbours, or on how the picture is split into lists and bands.
@@ -12,8 +12,6 @@ use crate::screen::{Gradient, Rect};
 
 /// Patches are laid out afresh for each strip of this many rows.
 pub const STRIP: i32 = 16;
-/// Depth changes by at most one part in this many across a wide patch.
-const STRAIGHTNESS: u32 = 12;
 
 /// How one strip of a surface is cut.
 #[derive(Clone, Copy)]
@@ -45,25 +43,28 @@ impl Layout {
         if surface.flags & Surface::SKY == 0 {
             let (nearness, [farthest, _]) = (&surface.nearness, surface.range());
             let least = nearness.least_in(Rect { left, right, top, bottom: top + STRIP + 1 }).max(farthest) as u32;
-            let allowed = (least >> 8) * (256 / STRAIGHTNESS);
             let (across, down) = (nearness.across.unsigned_abs(), nearness.down.unsigned_abs());
-            if across > allowed >> 3 {
+            if across > least >> 7 {
                 [left, right] = within_own_depths(surface, top, left, right);
             }
             let is_smooth = |bits: u32, step: fn(&Gradient) -> i32| {
                 has_smooth_light(surface, (least >> bits) + (least >> bits >> 1), step)
             };
-            width_bits -= u32::from(across > allowed >> 5 || !is_smooth(5, |gradient| gradient.across));
-            // A pixel is out by a quarter of the patch's height times the share by which depth changes down it.
-            let is_straight = |bits: u32| down <= least >> (2 * bits);
+            // A pixel is out by up to a quarter of a patch's length times the share by which depth changes along it.
+            // That is held to a pixel across, unless the patch is already narrow, and to half of one down.
+            let is_wide = |bits: u32| across <= least >> (2 * bits - 2) && is_smooth(bits, |gradient| gradient.across);
+            width_bits = if is_wide(5) { 5 + u32::from(right - left > 64 && is_wide(6)) } else { 4 };
+            let is_straight = |bits: u32| down <= least >> (2 * bits - 1);
             height_bits = if is_straight(3) {
                 3 + u32::from(is_straight(4) && is_smooth(4, |gradient| gradient.down))
             } else {
-                u32::from(is_straight(1)) + u32::from(is_straight(2))
+                // The lower corners may lie past the face, and must stay short of its horizon.
+                u32::from(down <= least >> 2) + u32::from(is_straight(2))
             };
         }
         if width_bits + height_bits > area_bits {
-            (width_bits, height_bits) = (4, height_bits.min(area_bits - 4));
+            height_bits = height_bits.min(area_bits - 4);
+            width_bits = area_bits - height_bits;
         }
         *self = Self { top, left, right, width_bits, height_bits };
     }

@@ -1,14 +1,17 @@
 //! Mixing colours: fog, blending and coloured light.
 
 use super::ink::{Cursor, Ink};
+use crate::hint::keep_rolled;
 
+/// Where the channels of a pixel lie once they are spread.
+const SPREAD: u32 = 0x07e0_f81f;
 /// Half of the last bit of each channel that has been spread and scaled by 32.
 const HALVES: u32 = 0x0200_8010;
 
 /// Spreads a pixel's channels apart, so that one multiplication scales all three.
 #[inline(always)]
 fn spread(pixel: u16) -> u32 {
-    (u32::from(pixel) << 16 | u32::from(pixel)) & 0x07e0_f81f
+    (u32::from(pixel) << 16 | u32::from(pixel)) & SPREAD
 }
 
 /// Some fog, ready to mix in.
@@ -28,8 +31,22 @@ impl Haze {
 
     #[inline(always)]
     pub fn over(self, pixel: u16) -> u16 {
-        let channels = (spread(pixel).wrapping_mul(self.kept).wrapping_add(self.added) >> 5) & 0x07e0_f81f;
+        let channels = (spread(pixel).wrapping_mul(self.kept).wrapping_add(self.added) >> 5) & SPREAD;
         (channels >> 16 | channels) as u16
+    }
+
+    /// Mixes it into all of `pixels`. Each half of the channels of two pixels is spread already.
+    #[inline(always)]
+    pub fn cover(self, pixels: &mut [u16]) {
+        let (before, pairs, after) = bytemuck::pod_align_to_mut::<u16, u32>(pixels);
+        for single in [before.first_mut(), after.first_mut()].into_iter().flatten() {
+            *single = self.over(*single);
+        }
+        let mixed = |pair: u32| ((pair & SPREAD).wrapping_mul(self.kept).wrapping_add(self.added) >> 5) & SPREAD;
+        for pair in pairs {
+            *pair = mixed(*pair) | mixed(pair.rotate_left(16)).rotate_left(16);
+            keep_rolled();
+        }
     }
 }
 

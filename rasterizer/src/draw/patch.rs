@@ -1,5 +1,6 @@
 //! A patch: a small rectangle of a surface, with exact values at its corners and even steps between.
 
+use postern_core::fixed::Divisor;
 use postern_core::format::{LightTable, Texture};
 use postern_core::texture::Texels;
 
@@ -14,9 +15,9 @@ pub const WIDTH: i32 = 16;
 const EVEN_ENOUGH: i32 = 80;
 
 /// 2¹³ over each width.
-static INVERSE_WIDTHS: [u16; 64] = {
-    let (mut table, mut width) = ([1 << 13; 64], 1);
-    while width < 64 {
+static INVERSE_WIDTHS: [u16; 65] = {
+    let (mut table, mut width) = ([1 << 13; 65], 1);
+    while width <= 64 {
         table[width] = ((1 << 14) / width as u16 + 1) >> 1;
         width += 1;
     }
@@ -29,7 +30,7 @@ pub struct Frame {
     /// Its left column, and its top row in the list.
     pub left: i32,
     pub top: i32,
-    /// Under 64.
+    /// At most 64.
     pub width: i32,
     pub height_bits: u32,
 }
@@ -50,7 +51,7 @@ impl Blend {
     /// rounding its steps can build up.
     #[inline(always)]
     fn centred([a, b, c, d]: [i32; 4], frame: Frame, factor: i32, added: i32) -> Self {
-        let (unit, per_column) = (factor << 12, factor * i32::from(INVERSE_WIDTHS[frame.width as usize & 63]));
+        let (unit, per_column) = (factor << 12, factor * i32::from(INVERSE_WIDTHS[(frame.width as usize).min(64)]));
         let (top, bottom, halvings) = (b.wrapping_sub(a), d.wrapping_sub(c), frame.height_bits & 7);
         let part = |value: i32, factor: i32| value.wrapping_mul(factor).wrapping_add(added);
         Self {
@@ -120,10 +121,20 @@ impl Packing {
 
     #[inline(always)]
     fn blend_with(&self, row_field: u32, [[a, b], [c, d]]: [&[Corner; 2]; 2], frame: Frame) -> Blend {
+        // Even steps err to one side only, by up to a quarter of the share by which depth changes. Leaning the other
+        // way by two thirds of that leaves well under half of the mean error. This is in Q12 of the change in place.
+        let (total, [near, across, down]) = (
+            Divisor::at_least_one((((a.nearness >> 12) + (d.nearness >> 12)) * 3) + 1),
+            [a, b, c].map(|it| it.nearness),
+        );
+        let lean = [total.divide(across.wrapping_sub(near)), total.divide(down.wrapping_sub(near))];
         // In Q32 repeats, with half of the last bit that is kept added.
         let along = |axis: usize, dropped: u32| {
             let values = [a.place[axis], b.place[axis], c.place[axis], d.place[axis]];
-            Blend::centred(values, frame, self.factors[axis], 1 << (dropped - 1))
+            let blend = Blend::centred(values, frame, self.factors[axis], 1 << (dropped - 1));
+            let change = |corner: usize| values[corner].wrapping_sub(values[0]).wrapping_mul(lean[corner - 1]);
+            let shift = change(1).wrapping_add(change(2)).wrapping_mul(self.factors[axis]) << 1;
+            Blend { first: blend.first.wrapping_add(shift), ..blend }
         };
         let (column, row) = (along(0, row_field), along(1, 32 - row_field));
         // A negative column borrows from the row, and adding carries that back.
@@ -164,7 +175,7 @@ impl<'p> Patch<'p> {
     /// Works out its light from its upper and lower corners.
     #[inline(always)]
     pub fn set_light(&mut self, [[a, b], [c, d]]: [&[Corner; 2]; 2], frame: Frame) {
-        let [a, b, c, d] = [a.light, b.light, c.light, d.light];
+        let [a, b, c, d] = [a.light, b.light, c.light, d.light].map(i32::from);
         let is_near = |one: i32, other: i32| (one - other + EVEN_ENOUGH) as u32 <= 2 * EVEN_ENOUGH as u32;
         self.is_even = is_near(a, d) && is_near(b, c) && is_near(a, b) && is_near(a, c);
         if self.is_even {
@@ -209,12 +220,9 @@ impl<'p> Patch<'p> {
         let [place, place_step] = self.place.at(column, row);
         // The step loses bits, so counting from a fixed column keeps a pixel the same wherever its span starts.
         let [light, step] = if IS_EVEN { [self.light.first, 0] } else { self.light.at(self.left, row) };
-        let light =
-            (light >> 7).wrapping_add((step >> 7).wrapping_mul(column - self.left)).wrapping_add(self.rounding(row));
-        [
-            Cursor { place: place as u32, shade: light as u32 },
-            Cursor { place: place_step as u32, shade: (step >> 7) as u32 },
-        ]
+        let step = step.wrapping_add(64) >> 7;
+        let light = (light >> 7).wrapping_add(step.wrapping_mul(column - self.left)).wrapping_add(self.rounding(row));
+        [Cursor { place: place as u32, shade: light as u32 }, Cursor { place: place_step as u32, shade: step as u32 }]
     }
 
     /// Calls `fill` with the row in the list and the columns of each span's part in it.

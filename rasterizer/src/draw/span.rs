@@ -1,5 +1,6 @@
 //! Going through a surface's spans, one patch at a time.
 
+use postern_core::fixed;
 use postern_core::format::Texel;
 use postern_core::texture::{Image, Texels};
 
@@ -178,8 +179,9 @@ impl Cutter<'_> {
         } else {
             (self.head.right.into(), self.layout.right - left)
         };
-        if self.zeros != upper[0].zeros {
-            self.zeros = upper[0].zeros;
+        let zeros = fixed::normalise(upper[0].nearness as u32).1 as u8;
+        if self.zeros != zeros {
+            self.zeros = zeros;
             self.patch.texels = self.image.mip(i32::from(self.zeros) + i32::from(self.surface.mip_bias));
         }
         if self.has_varying_light {
@@ -212,7 +214,7 @@ impl Cutter<'_> {
             (Lattice { left: self.frame.left, count: 2, ..self.lattice }, [Corner::default(); 4]);
         core::array::from_fn(|channel| {
             self.sampler.find_tint(channel, &lattice, &mut corners);
-            let [a, b, c, d] = corners.map(|corner| corner.light);
+            let [a, b, c, d] = corners.map(|corner| corner.light.into());
             Blend::new(if lattice.height > 1 { [a, b, c, d] } else { [a, b, a, b] }, self.frame)
         })
     }

@@ -36,8 +36,13 @@ impl<'p> Spans<'p> {
                 _ if least_fog >= FULL_FOG => {}
                 (false, true) => fill::parts_even(patch, spans, canvas),
                 (false, false) => fill::parts::<false, false, 0>(patch, spans, canvas, &EvenDepth::NONE),
-                (true, true) if cutter.lattice.width > WIDTH => fill::whole_even::<32>(patch, spans, canvas),
-                (true, true) => fill::whole_even::<16>(patch, spans, canvas),
+                (true, true) if cutter.lattice.width > WIDTH => {
+                    fill::whole_even::<32>(patch, patch.start, spans, canvas);
+                    if cutter.lattice.width > 32 {
+                        fill::whole_even::<32>(patch, patch.start + 32, spans, canvas);
+                    }
+                }
+                (true, true) => fill::whole_even::<16>(patch, patch.start, spans, canvas),
                 (true, false) => fill::whole(patch, spans, canvas),
             }
             if most_fog != 0 {
