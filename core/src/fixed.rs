@@ -128,8 +128,7 @@ impl Reciprocal {
 #[derive(Clone, Copy)]
 pub struct Divisor {
     value: i32,
-    /// Only a narrow processor uses it.
-    inverse: Reciprocal,
+    inverse: [Reciprocal; SLOW_DIVIDE as usize],
 }
 
 impl Divisor {
@@ -143,13 +142,16 @@ impl Divisor {
             core::hint::black_box(());
             1
         };
-        Self { value, inverse: Reciprocal::of(value as u32) }
+        Self { value, inverse: [Reciprocal::of(value as u32); _] }
     }
 
     /// `number` over it.
     #[inline(always)]
     pub fn divide(self, number: i32) -> i32 {
-        if SLOW_DIVIDE { narrow_divide(number, self.value, self.inverse) } else { number / self.value }
+        match self.inverse.first() {
+            Some(&inverse) => narrow_divide(number, self.value, inverse),
+            None => number / self.value,
+        }
     }
 }
 
@@ -164,9 +166,18 @@ fn narrow_divide(number: i32, divisor: i32, inverse: Reciprocal) -> i32 {
     // Just under the true reciprocal, so that no guess is too large.
     let (size, mantissa) = (divisor as u32, u32::from(inverse.mantissa) - 2);
     let (mut quotient, mut rest) = (0, number.unsigned_abs());
-    while rest >= size {
-        let guess = (((rest >> 16) * mantissa + (((rest & 0xffff) * mantissa) >> 16)) >> (31 - inverse.zeros)).max(1);
+    loop {
+        let guess = ((rest >> 16) * mantissa + (((rest & 0xffff) * mantissa) >> 16)) >> (31 - inverse.zeros);
         (quotient, rest) = (quotient + guess, rest - guess * size);
+        // A guess is good to 13 bits.
+        if guess >> 14 == 0 {
+            break;
+        }
+    }
+    while rest >= size {
+        // Or the optimiser sees a division in this, and calls the slow one.
+        core::hint::black_box(());
+        (quotient, rest) = (quotient + 1, rest - size);
     }
     if number < 0 { quotient.wrapping_neg() as i32 } else { quotient as i32 }
 }

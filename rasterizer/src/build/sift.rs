@@ -10,10 +10,10 @@ const TINY: i32 = 256;
 /// The same on both axes of a [`Projected::word`].
 const TINY_STEP: i32 = TINY * 0x1_0001;
 /// A length in sixteenths of a pixel, times the change of depth along it over the depth, may reach this before
-/// even steps put a texture out by a quarter of a pixel.
-const WARP_LIMIT: i32 = 16;
-/// Within one strip of rows, six times as much is borne.
-const STRIP_WARP_LIMIT: i32 = 6 * WARP_LIMIT;
+/// even steps put a texture out by half a pixel.
+const WARP_LIMIT: i32 = 32;
+/// Within one strip of rows, five times as much is borne, as a strip holds only part of the width.
+const STRIP_WARP_LIMIT: i32 = 5 * WARP_LIMIT;
 /// A triangle's size times its change of depth or of place in the texture must stay under this, or setting it up would overflow.
 const STEEPNESS_LIMIT: i32 = 1 << 26;
 /// Depth can drift by a unit for each pixel. That shows on a triangle over this size and under this depth.

@@ -1,6 +1,6 @@
 //! Mixing colours: fog, blending and coloured light.
 
-use super::ink::{Cursor, Ink};
+use super::ink::{self, Cursor, Even, Ink};
 use crate::hint::keep_rolled;
 
 /// Where the channels of a pixel lie once they are spread.
@@ -35,9 +35,12 @@ impl Haze {
         (channels >> 16 | channels) as u16
     }
 
-    /// Mixes it into all of `pixels`. Each half of the channels of two pixels is spread already.
+    /// Mixes it into all of `pixels`. Half of the channels of two pixels are spread already.
     #[inline(always)]
     pub fn cover(self, pixels: &mut [u16]) {
+        if self.kept == 0 {
+            return ink::fill(pixels, self.over(0));
+        }
         let (before, pairs, after) = bytemuck::pod_align_to_mut::<u16, u32>(pixels);
         for single in [before.first_mut(), after.first_mut()].into_iter().flatten() {
             *single = self.over(*single);
@@ -75,6 +78,28 @@ impl<I: Ink> Ink for Blended<I> {
     #[inline(always)]
     fn colour(&self, at: Cursor, beneath: u16) -> Option<u16> {
         self.0.colour(at, beneath).map(|colour| blend(colour, beneath))
+    }
+}
+
+/// An ink that leaves out the pixels whose place is odd.
+#[derive(Clone, Copy)]
+pub struct Stippled<I>(pub I);
+
+impl<I: Ink> Ink for Stippled<I> {
+    #[inline(always)]
+    fn colour(&self, at: Cursor, beneath: u16) -> Option<u16> {
+        if at.place & 1 == 0 { self.0.colour(at, beneath) } else { None }
+    }
+}
+
+/// A texture under coloured light. In place of light, cursors count the pixels along it.
+#[derive(Clone, Copy)]
+pub struct Tinted<'t>(pub Even<'t>, pub &'t Tint);
+
+impl Ink for Tinted<'_> {
+    #[inline(always)]
+    fn colour(&self, at: Cursor, beneath: u16) -> Option<u16> {
+        self.0.colour(at, beneath).map(|colour| self.1.after((at.shade & 0xfff) as i32).on(colour))
     }
 }
 

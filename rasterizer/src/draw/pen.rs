@@ -3,9 +3,9 @@
 use postern_core::format::{FULL_LIGHT, HOLE, LightTable, Texture};
 use postern_core::texture::Texels;
 
-use super::ink::{Cursor, Holed, Lit, Solid, Stretch};
+use super::ink::{Cursor, Even, Holed, Ink, Lit, Solid, Stretch};
 use super::layout::STRIP;
-use super::mix::{self, Blended, Fogged, Haze, Tint};
+use super::mix::{self, Blended, Fogged, Haze, Stippled, Tint, Tinted};
 use super::occluders::Occluders;
 use super::target::{BOTH, paint_all};
 use crate::Sample;
@@ -15,6 +15,9 @@ use crate::screen::{Rect, power_of_two};
 
 /// The effects that leave some of what is behind.
 const MIXED: u8 = Texture::STIPPLE | Texture::BLEND;
+
+/// The row of a light table that leaves colours as they are.
+const FULL_LEVEL: usize = FULL_LIGHT as usize / 8;
 
 /// The buffers of a band.
 pub struct Canvas<'c> {
@@ -121,42 +124,65 @@ impl Pen<'_> {
     fn draw_all(&self, canvas: &mut Canvas, stretch: &Stretch) -> Option<()> {
         const TEST: u8 = Rules::DEPTH_TEST;
         let uses = if canvas.depth.is_empty() { 0 } else { self.rules.flags & BOTH };
+        let cursors = &self.cursors_of(stretch);
+        let slowly = |canvas: &mut Canvas| self.draw_each_pixel(canvas, stretch, cursors, uses);
         if !self.writes_only_pixels(canvas) {
-            return self.draw_each_pixel::<true>(canvas, stretch, uses);
+            return slowly(canvas);
         }
-        if stretch.tint.is_some() || self.effects & Texture::STIPPLE != 0 {
-            return self.draw_each_pixel::<false>(canvas, stretch, uses);
-        }
-        let (cursors, row) = (&[stretch.at, stretch.step], canvas.row_start(stretch.y));
+        let row = canvas.row_start(stretch.y);
         let range = row + stretch.start as usize..row + stretch.end as usize;
         let (pixels, depths) = (canvas.colour.get_mut(range.clone())?, canvas.depth.get_mut(range).unwrap_or_default());
-        let (is_blended, has_holes) = (self.effects & Texture::BLEND != 0, self.effects & Texture::CUT_OUT != 0);
-        let haze = self.haze();
-        match self.source {
-            Source::Colour(colour) => match (Solid(haze.over(colour)), is_blended, uses) {
-                (ink, false, 0) => pixels.fill(ink.0),
-                (ink, false, BOTH) => paint_all::<BOTH>(&ink, pixels, depths, cursors),
-                (ink, true, 0) => paint_all::<0>(&Blended(ink), pixels, depths, cursors),
-                (ink, true, TEST) => paint_all::<TEST>(&Blended(ink), pixels, depths, cursors),
-                _ => self.draw_each_pixel::<false>(canvas, stretch, uses)?,
+        let (effects, haze) = (self.effects & Texture::SEE_THROUGH, self.haze());
+        macro_rules! paint {
+            ($depth:tt, $ink:expr) => {
+                paint_all::<$depth>(&$ink, pixels, depths, cursors)
+            };
+        }
+        match (self.source, &stretch.tint) {
+            (Source::Colour(colour), _) => match (Solid(haze.over(colour)), effects, uses) {
+                (ink, 0, 0) => pixels.fill(ink.0),
+                (ink, 0, BOTH) => paint!(BOTH, ink),
+                (ink, Texture::BLEND, 0) => paint!(0, Blended(ink)),
+                (ink, Texture::BLEND, TEST) => paint!(TEST, Blended(ink)),
+                _ => slowly(canvas)?,
             },
-            Source::Texture(texels, table) => {
-                let lit = Lit(texels, table);
-                match (has_holes, is_blended, self.rules.fog, uses) {
-                    (false, false, 0, 0) => paint_all::<0>(&lit, pixels, depths, cursors),
-                    (false, false, 0, BOTH) => paint_all::<BOTH>(&lit, pixels, depths, cursors),
-                    (false, false, _, BOTH) => paint_all::<BOTH>(&Fogged(lit, haze), pixels, depths, cursors),
-                    (false, true, 0, 0) => paint_all::<0>(&Blended(lit), pixels, depths, cursors),
-                    (false, true, 0, TEST) => paint_all::<TEST>(&Blended(lit), pixels, depths, cursors),
-                    (true, false, 0, 0) => paint_all::<0>(&Holed(lit), pixels, depths, cursors),
-                    (true, false, 0, BOTH) => paint_all::<BOTH>(&Holed(lit), pixels, depths, cursors),
-                    (true, false, _, 0) => paint_all::<0>(&Fogged(Holed(lit), haze), pixels, depths, cursors),
-                    (true, false, _, BOTH) => paint_all::<BOTH>(&Fogged(Holed(lit), haze), pixels, depths, cursors),
-                    _ => self.draw_each_pixel::<false>(canvas, stretch, uses)?,
+            (Source::Texture(texels, table), Some(tint)) => {
+                let tinted = Tinted(Even(texels, &table.0[FULL_LEVEL]), tint);
+                match (effects, self.rules.fog, uses) {
+                    (0, 0, 0) => paint!(0, tinted),
+                    (0, 0, BOTH) => paint!(BOTH, tinted),
+                    _ => slowly(canvas)?,
                 }
             }
+            (Source::Texture(texels, table), None) => match (Lit(texels, table), effects, self.rules.fog, uses) {
+                (lit, 0, 0, 0) => paint!(0, lit),
+                (lit, 0, 0, BOTH) => paint!(BOTH, lit),
+                (lit, 0, _, BOTH) => paint!(BOTH, Fogged(lit, haze)),
+                (lit, Texture::BLEND, 0, 0) => paint!(0, Blended(lit)),
+                (lit, Texture::BLEND, 0, TEST) => paint!(TEST, Blended(lit)),
+                (lit, Texture::STIPPLE, 0, 0) => paint!(0, Stippled(lit)),
+                (lit, Texture::CUT_OUT, 0, 0) => paint!(0, Holed(lit)),
+                (lit, Texture::CUT_OUT, 0, BOTH) => paint!(BOTH, Holed(lit)),
+                (lit, Texture::CUT_OUT, _, 0) => paint!(0, Fogged(Holed(lit), haze)),
+                (lit, Texture::CUT_OUT, _, BOTH) => paint!(BOTH, Fogged(Holed(lit), haze)),
+                _ => slowly(canvas)?,
+            },
         }
         Some(())
+    }
+
+    /// The first cursor of `stretch` and its step, made ready for [`Stippled`] and [`Tinted`] if they apply.
+    #[inline(always)]
+    fn cursors_of(&self, stretch: &Stretch) -> [Cursor; 2] {
+        let (mut at, mut step) = (stretch.at, stretch.step);
+        if self.effects & Texture::STIPPLE != 0 {
+            (at.place, step.place) = (at.place & !1 | (stretch.start ^ stretch.y) as u32 & 1, step.place | 1);
+        }
+        if stretch.tint.is_some() {
+            // A falling light has borrowed from the step in depth.
+            (at.shade, step.shade) = (at.shade & !0xfff, step.shade.wrapping_add(0x800) & !0xfff | 1);
+        }
+        [at, step]
     }
 
     #[inline(always)]
@@ -164,57 +190,58 @@ impl Pen<'_> {
         Haze::new(self.fog_colour, self.rules.fog.into())
     }
 
-    /// The slow way, which knows every effect. `IS_WATCHED` adds the stencil, the colour mask and the probe.
+    /// The slow way, which knows every mix of effects, and the stencil, the colour mask and the probe.
     #[inline(never)]
-    fn draw_each_pixel<const IS_WATCHED: bool>(&self, canvas: &mut Canvas, stretch: &Stretch, uses: u8) -> Option<()> {
+    fn draw_each_pixel(
+        &self,
+        canvas: &mut Canvas,
+        stretch: &Stretch,
+        [at, step]: &[Cursor; 2],
+        uses: u8,
+    ) -> Option<()> {
         let (row, stencil, haze) = (canvas.row_start(stretch.y), self.rules.stencil(), self.haze());
-        let has_stencil = IS_WATCHED && self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty();
-        let is_stippled = i32::from(self.effects & Texture::STIPPLE != 0);
-        let mut x = stretch.start + ((stretch.start ^ stretch.y) & is_stippled);
-        while x < stretch.end {
+        let has_stencil = self.rules.has(Rules::STENCIL) && !canvas.stencil.is_empty();
+        for x in stretch.start..stretch.end {
             keep_rolled();
-            let (column, skip, place) = (x, x - stretch.start, row + x as usize);
-            let at = stretch.at.after(stretch.step, skip);
-            x += 1 + is_stippled;
-            if uses & Rules::DEPTH_TEST != 0 && at.depth() < *canvas.depth.get(place)?
+            let (at, place) = (at.after(*step, x - stretch.start), row + x as usize);
+            if self.effects & Texture::STIPPLE != 0 && at.place & 1 != 0
+                || uses & Rules::DEPTH_TEST != 0 && at.depth() < *canvas.depth.get(place)?
                 || has_stencil && !stencil.test.passes(*canvas.stencil.get(place)?)
             {
                 continue;
             }
-            let Some(mut colour) = self.colour(at, stretch.tint.as_ref(), skip) else { continue };
+            let Some(colour) = self.colour(at, stretch.tint.as_ref()) else { continue };
             if uses & Rules::DEPTH_WRITE != 0 {
                 *canvas.depth.get_mut(place)? = at.depth();
             }
             if let Some(value) = stencil.write.filter(|_| has_stencil) {
                 *canvas.stencil.get_mut(place)? = value;
             }
-            if IS_WATCHED && !self.rules.has(Rules::COLOUR_WRITE) {
+            if !self.rules.has(Rules::COLOUR_WRITE) {
                 continue;
             }
-            if self.rules.fog != 0 {
-                colour = haze.over(colour);
-            }
-            let pixel = canvas.colour.get_mut(place)?;
+            let (pixel, colour) = (canvas.colour.get_mut(place)?, haze.over(colour));
             *pixel = if self.effects & Texture::BLEND == 0 { colour } else { mix::blend(colour, *pixel) };
-            if let Some(probe) = canvas.probe.as_mut().filter(|_| IS_WATCHED) {
-                probe(self.sample(column, stretch.y, at));
+            if let Some(probe) = &mut canvas.probe {
+                probe(self.sample(x, stretch.y, at));
             }
         }
         Some(())
     }
 
-    /// The colour at `at`, which is `skip` pixels along any `tint`. A hole has none.
+    /// The colour at `at`. A hole has none.
     #[inline(always)]
-    fn colour(&self, at: Cursor, tint: Option<&Tint>, skip: i32) -> Option<u16> {
-        let (texels, table) = match &self.source {
-            Source::Texture(texels, table) => (texels, table),
-            Source::Colour(colour) => return Some(*colour),
-        };
-        let index = usize::from(texels.at(at.place));
-        (index != usize::from(HOLE) || self.effects & Texture::CUT_OUT == 0).then(|| match tint {
-            Some(tint) => tint.after(skip).on(table.0[usize::from(FULL_LIGHT / 8)][index]),
-            None => table.0[at.level()][index],
-        })
+    fn colour(&self, at: Cursor, tint: Option<&Tint>) -> Option<u16> {
+        match (self.source, tint) {
+            (Source::Colour(colour), _) => Some(colour),
+            (Source::Texture(texels, _), _) if self.effects & Texture::CUT_OUT != 0 && texels.at(at.place) == HOLE => {
+                None
+            }
+            (Source::Texture(texels, table), Some(tint)) => {
+                Tinted(Even(texels, &table.0[FULL_LEVEL]), tint).colour(at, 0)
+            }
+            (Source::Texture(texels, table), None) => Lit(texels, table).colour(at, 0),
+        }
     }
 
     #[inline(never)]

@@ -37,13 +37,15 @@ impl<'t, const DEPTH: u8> Target<'t, DEPTH> {
             // SAFETY: `index` counts up from minus the length of `start..end`, which lies in both slices, to -1.
             // One counter for both takes two instructions off each pixel, and the optimiser will not make it so.
             #[allow(unsafe_code)]
-            let (pixel, depth) = unsafe { (&mut *pixels.offset(index as isize), &mut *depths.offset(index as isize)) };
-            if (DEPTH & Rules::DEPTH_TEST == 0 || at.depth() >= *depth)
-                && let Some(colour) = ink.colour(at, *pixel)
-            {
-                *pixel = colour;
-                if DEPTH & Rules::DEPTH_WRITE != 0 {
-                    *depth = at.depth();
+            unsafe {
+                if (DEPTH & Rules::DEPTH_TEST == 0 || at.depth() >= *depths.offset(index as isize))
+                    && let Some(colour) = ink.colour(at, *pixels.offset(index as isize))
+                {
+                    index = opaque(index as u32) as i32;
+                    *pixels.offset(index as isize) = colour;
+                    if DEPTH & Rules::DEPTH_WRITE != 0 {
+                        *depths.offset(index as isize) = at.depth();
+                    }
                 }
             }
             (at, index) = (at.after(step, 1), index + 1);
