@@ -18,6 +18,9 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
+// Named only for their features: see Cargo.toml.
+use {bitflags as _, libc as _, once_cell as _, serde_core as _};
+
 pub use error::{Error, Result};
 pub use options::{Kind, Lighting, Options, Up};
 
