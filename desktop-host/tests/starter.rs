@@ -33,7 +33,8 @@ fn a_new_project_draws_a_frame_and_builds_for_a_board() {
     png::Decoder::new(Cursor::new(file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
     assert!(pixels.chunks(3).collect::<BTreeSet<_>>().len() > 100, "the frame should show a lit, textured room");
 
-    run(&project, postern, &["flash", "pico-display-pack"]);
+    let messages = run(&project, postern, &["flash", "pico-display-pack"]);
+    assert!(!messages.lines().any(|line| line.starts_with("warning")), "{messages}");
     let image = fs::read(project.join("my-game-pico-display-pack.uf2")).unwrap();
     assert!(image.len() > 100_000 && image.chunks(512).all(|block| block.starts_with(b"UF2\n")));
 }

@@ -67,6 +67,8 @@ impl Build {
             .args(["--config=profile.release.lto='fat'", "--config=profile.release.codegen-units=1"])
             // The size report reads symbols, and the UF2 holds none of them anyway.
             .arg("--config=profile.release.strip=false")
+            // Cargo would warn on every build of a macro deep in the chips' HALs, which a game can do nothing about.
+            .arg("--config=future-incompat-report.frequency='never'")
             .args(["--", "-Clink-arg=-Tlink.x", "-Clink-arg=--nmagic"])
             .env("POSTERN_BOARD", self.board.name)
             // Too large a game then links, and is refused with figures instead of the linker's complaint.

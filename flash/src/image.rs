@@ -83,7 +83,11 @@ fn kib(bytes: u32) -> u32 {
 fn read_elf(path: &Path) -> Result<(Vec<u8>, u32)> {
     let bytes = std::fs::read(path)?;
     let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
-    let ram = elf.symbol_by_name("_postern_ram").context("the program does not call postern_board::main!")?.address();
+    let value = |name| elf.symbol_by_name(name).map(|symbol| symbol.address() as u32);
+    let ram = value("_postern_ram").context("the program does not call postern_board::main!")?;
+    if let Some(warning) = value("_postern_hot").zip(value("_postern_hot_wanted")).and_then(lost_hot_code) {
+        eprintln!("warning: {warning}");
+    }
     let mut flash = Vec::new();
     for segment in elf.elf_program_headers() {
         let data = segment.data(LittleEndian, &*bytes).ok().context("a segment lies outside the file")?;
@@ -95,7 +99,19 @@ fn read_elf(path: &Path) -> Result<(Vec<u8>, u32)> {
             flash[start..][..data.len()].copy_from_slice(data);
         }
     }
-    Ok((flash, ram as u32))
+    Ok((flash, ram))
+}
+
+/// The linker finds the code for RAM by name, and says nothing when it finds none. A game need not use all of it.
+fn lost_hot_code((found, wanted): (u32, u32)) -> Option<String> {
+    (found < wanted / 2).then(|| {
+        format!(
+            "only {} of {} KiB of the renderer's inner code will run from RAM, so the game will be slower. Use a \
+             postern-board of the same version as postern, and Rust's default symbol mangling",
+            kib(found),
+            kib(wanted),
+        )
+    })
 }
 
 /// An interrupted build must not leave half an image to be flashed.
@@ -110,6 +126,12 @@ fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn losing_most_of_the_code_for_ram_is_reported() {
+        assert_eq!(lost_hot_code((40 << 10, 50 << 10)), None);
+        assert!(lost_hot_code((4 << 10, 50 << 10)).unwrap().starts_with("only 4 of 50 KiB"));
+    }
 
     #[test]
     fn a_game_that_does_not_fit_is_told_how_much_to_save() {

@@ -15,6 +15,7 @@ _stack_start = ORIGIN(RAM) + _ram_size;
 
 /* What postern-flash reports: the statics, which include core 1's stack, and the room kept for core 0's. */
 _postern_ram = ABSOLUTE(__sheap) - ORIGIN(RAM) + _stack_size;
+_postern_hot = SIZEOF(.hot);
 
 /* .data and .hot are copied as one run of bytes, so the gap between them must be the same in flash as in RAM. */
 SECTIONS {

@@ -6,11 +6,12 @@ use postern_flash::Image;
 use serde_json::Value;
 
 use super::machine::Machine;
-use super::reference;
 use super::script::Script;
 use super::session::{PATIENCE, Session, flashed};
+use super::{hot, reference};
 
 pub fn run(image: &Image) -> Result<Value> {
+    hot::check(image)?;
     let report = plays(image)?;
     shows_damage(image)?;
     Ok(report)

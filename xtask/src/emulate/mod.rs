@@ -52,7 +52,7 @@ pub struct Args {
     /// Prints a line of JSON for each board
     #[arg(long)]
     json: bool,
-    /// Tests the demo: its pictures, the buttons, the readout, free RAM and the message for a damaged level
+    /// Tests the demo: its pictures, the buttons, the readout, the code in RAM, free RAM and the message for a damaged level
     #[arg(long, conflicts_with_all = ["level", "frames", "ticks", "press", "time_lapse", "png", "profile"])]
     check: bool,
 }

@@ -1,12 +1,15 @@
 //! `cargo xtask hot-code`: chooses the functions that run from RAM, by the cycles that each saves for its size.
 
 mod choice;
+mod pattern;
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use choice::{Candidate, Evidence, Trace};
+use object::{Object, ObjectSymbol};
 use postern::Game;
 use postern_demo::Cottage;
 use postern_flash::{Chip, Image};
@@ -47,10 +50,11 @@ struct Play {
 pub fn run(args: Args) -> Result<()> {
     let board = postern_flash::find_board(&args.board)?;
     let (demo, chip) = (firmware::build(board, None)?, board.chip);
-    let mut evidence = Evidence { chip, candidates: Vec::new(), traces: Vec::new() };
+    let functions = profile::symbols(&demo.elf)?;
+    let mut evidence = Evidence { chip, candidates: candidates(&functions)?, traces: Vec::new() };
     let tour = Play { script: Script::default(), ticks: Cottage::TOUR_TICKS, time_lapse: 10, share: 0.75 };
-    let functions = gather(&mut evidence, &demo, reference::demo()?, tour)?;
-    let listed = functions.iter().filter(|function| function.is_in_ram() && pattern(function).is_some());
+    gather(&mut evidence, &demo, reference::demo()?, tour)?;
+    let listed = functions.iter().filter(|function| function.is_in_ram() && owner(&evidence, function).is_some());
     let listed: usize = listed.map(|function| function.size + OVERHEAD).sum();
     let room = (listed + (chip.ram() - chip.ram_for_game() - SPARE) as usize).saturating_sub(demo.ram as usize);
     if let Some(level) = args.level.as_deref().map(Level::load).transpose()? {
@@ -59,17 +63,60 @@ pub fn run(args: Args) -> Result<()> {
         gather(&mut evidence, &image, walk, Play { script, ticks: 600, time_lapse: 3, share: 0.25 })?;
     }
 
-    let line = |index: usize| format!("*(.text.{})\n", evidence.candidates[index].pattern);
-    let lines = String::from_iter(evidence.choose(room).into_iter().map(line).collect::<BTreeSet<_>>());
-    let name = if chip == Chip::Rp2040 { "rp2040" } else { "rp2350" };
-    let path = root().join(format!("firmware/board/link/{name}-hot.x"));
-    println!("Writing {}, with up to {room} bytes of code.", path.display());
-    let list = format!("/* Written by `cargo xtask hot-code {}`. */\n{lines}", board.name);
-    std::fs::write(&path, list).with_context(|| path.display().to_string())
+    let chosen = Vec::from_iter(evidence.choose(room).into_iter().map(|index| &evidence.candidates[index]));
+    let lines = BTreeSet::from_iter(chosen.iter().map(|candidate| format!("*(.text.{})\n", candidate.pattern)));
+    let (path, bytes) = (list_path(chip), chosen.iter().map(|candidate| candidate.bytes).sum::<usize>());
+    println!("Writing {}, with {bytes} bytes of code.", path.display());
+    let head =
+        format!("/* Written by `cargo xtask hot-code {}`. */\n_postern_hot_wanted = ABSOLUTE({bytes});\n", board.name);
+    fs::write(&path, head + &String::from_iter(lines)).with_context(|| path.display().to_string())
 }
 
-/// Plays an image, adds what it shows to `evidence`, and gives its functions.
-fn gather(evidence: &mut Evidence, image: &Image, game: impl Game<'static>, play: Play) -> Result<Vec<Function>> {
+/// Fails unless each pattern in the linker's scripts has put a function of the demo's `image` in RAM.
+pub fn check(image: &Image) -> Result<()> {
+    let (scripts, elf) = (common_script()? + &fs::read_to_string(list_path(image.board.chip))?, fs::read(&image.elf)?);
+    let elf = object::File::parse(&*elf)?;
+    let in_ram = elf.symbols().filter(|symbol| symbol.address() >= Chip::RAM_START.into());
+    let names = in_ram.map(|symbol| symbol.name()).collect::<Result<Vec<_>, _>>()?;
+    let is_stale = |listed: &&str| !names.iter().any(|name| pattern::matches(listed, name));
+    let stale = Vec::from_iter(pattern::all_in(&scripts).filter(is_stale));
+    ensure!(stale.is_empty(), "no code in RAM matches {stale:?}; run `cargo xtask hot-code {}`", image.board.name);
+    Ok(())
+}
+
+fn list_path(chip: Chip) -> PathBuf {
+    root().join(format!("firmware/board/link/{}-hot.x", if chip == Chip::Rp2040 { "rp2040" } else { "rp2350" }))
+}
+
+fn common_script() -> Result<String> {
+    Ok(fs::read_to_string(root().join("firmware/board/link/common.x"))?)
+}
+
+/// The patterns to choose from, the broadest first. They leave out the game's own code, whose size is not known here,
+/// the linker's, and what `common.x` puts in RAM anyway.
+fn candidates(functions: &[Function]) -> Result<Vec<Candidate>> {
+    let common = common_script()?;
+    let is_left_out = |symbol: &str| {
+        pattern::is_of_game(symbol)
+            || ["Thunk", "_rphal", "idiv"].iter().any(|part| symbol.contains(part))
+            || pattern::all_in(&common).any(|listed| pattern::matches(listed, symbol))
+    };
+    let patterns = BTreeSet::from_iter(functions.iter().map(|function| pattern::of(&function.symbol)));
+    let mut candidates = Vec::from_iter(patterns.into_iter().filter_map(|pattern| {
+        let alike = functions.iter().filter(|function| pattern::matches(&pattern, &function.symbol));
+        let bytes = alike.map(|it| (!is_left_out(&it.symbol)).then_some(it.size + OVERHEAD)).sum::<Option<_>>()?;
+        Some(Candidate { pattern, bytes, calls: 0.0 })
+    }));
+    candidates.sort_by_key(|candidate| candidate.pattern.len());
+    Ok(candidates)
+}
+
+fn owner(evidence: &Evidence, function: &Function) -> Option<usize> {
+    evidence.candidates.iter().position(|candidate| pattern::matches(&candidate.pattern, &function.symbol))
+}
+
+/// Plays an image, and adds what it shows to `evidence`.
+fn gather(evidence: &mut Evidence, image: &Image, game: impl Game<'static>, play: Play) -> Result<()> {
     let code_end = profile::symbols(&image.elf)?.iter().map(Function::end).fold(Chip::RAM_START, u32::max);
     let (mut session, mut idle) = (Session::new(image, game, play.script)?, Some(Recorder::new(code_end)));
     session.step()?;
@@ -84,18 +131,11 @@ fn gather(evidence: &mut Evidence, image: &Image, game: impl Game<'static>, play
     let mut functions = profile.functions(&image.elf, session.frames - 1)?;
     functions.sort_by_key(|function| function.start);
 
-    let (candidates, mut owners) = (&mut evidence.candidates, Vec::new());
-    for function in &functions {
-        owners.push(pattern(function).map(|pattern| {
-            let index = candidates.iter().position(|known| known.pattern == pattern).unwrap_or(candidates.len());
-            if index == candidates.len() {
-                let alike = functions.iter().filter(|other| self::pattern(other).as_ref() == Some(&pattern));
-                let bytes = alike.map(|other| other.size + OVERHEAD).sum();
-                candidates.push(Candidate { pattern, bytes, calls: 0.0 });
-            }
-            candidates[index].calls += function.calls as f64 * play.share;
-            index as u16
-        }));
+    let owners = Vec::from_iter(functions.iter().map(|function| owner(evidence, function).map(|index| index as u16)));
+    for (function, owner) in functions.iter().zip(&owners) {
+        if let Some(owner) = *owner {
+            evidence.candidates[usize::from(owner)].calls += function.calls as f64 * play.share;
+        }
     }
     let read = |&address: &u32| {
         let index = functions.partition_point(|function| function.start <= address).checked_sub(1);
@@ -104,22 +144,5 @@ fn gather(evidence: &mut Evidence, image: &Image, game: impl Game<'static>, play
     };
     let weight = play.share / (session.frames / TRACED).max(1) as f64;
     evidence.traces.push(Trace { reads: recorder.addresses.iter().filter_map(read).collect(), weight });
-    Ok(functions)
-}
-
-/// What matches a function's section in any build. `None` for the game's own code, whose size is not known here, for
-/// the linker's, and for what `common.x` puts in RAM anyway.
-fn pattern(function: &Function) -> Option<String> {
-    let name = function.symbol.split(".llvm.").next()?;
-    let is_left_out = ["postern_demo", "Thunk", "DMA_IRQ_0", "send_next", "_critical_section", "_rphal", "idiv"];
-    let calls_game = name.contains("postern_board") && ["game_", "advance"].iter().any(|it| name.contains(it));
-    if calls_game || is_left_out.iter().any(|part| name.contains(part)) {
-        return None;
-    }
-    // Both of Rust's manglings hold a hash: one at its end, and the other before the first crate's name.
-    Some(match (name.starts_with("_ZN"), name.strip_prefix("_R")) {
-        (true, _) => format!("{}17h*", name.rsplit_once("17h")?.0),
-        (_, Some(rest)) => format!("_R*{}*", rest.split_once('_')?.1),
-        _ => name.into(),
-    })
+    Ok(())
 }
