@@ -26,10 +26,10 @@ mod this_chip {
 mod this_chip {
     pub use rp235x_hal as hal;
 
-    pub const LIST_WORDS: usize = 16_000;
+    pub const LIST_WORDS: usize = 10_240;
     pub const BAND_ROWS: u16 = 16;
     pub const BUFFERS: usize = 6;
-    pub const SECTION_WORDS: usize = 8192;
+    pub const SECTION_WORDS: usize = 26 << 10;
 
     /// Tells the boot ROM that this is a program for the Arm cores.
     #[unsafe(link_section = ".start_block")]

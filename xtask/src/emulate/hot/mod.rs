@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(level) = args.level.as_deref().map(Level::load).transpose()? {
         let script = Script::parse(&LEVEL_PRESSES, &board.buttons)?;
         let (image, walk) = (firmware::build(board, Some(&level))?, reference::walk(&level, board)?);
-        gather(&mut evidence, &image, walk, Play { script, ticks: 600, time_lapse: 3, share: 0.25 })?;
+        gather(&mut evidence, &image, walk, Play { script, ticks: 600, time_lapse: 10, share: 0.25 })?;
     }
 
     let chosen = Vec::from_iter(evidence.choose(room).into_iter().map(|index| &evidence.candidates[index]));
@@ -120,11 +120,14 @@ fn gather(evidence: &mut Evidence, image: &Image, game: impl Game<'static>, play
     let code_end = profile::symbols(&image.elf)?.iter().map(Function::end).fold(Chip::RAM_START, u32::max);
     let (mut session, mut idle) = (Session::new(image, game, play.script)?, Some(Recorder::new(code_end)));
     session.step()?;
-    (session.machine.time_lapse, session.machine.profile) = (play.time_lapse, Some(Profile::new()));
+    session.machine.profile = Some(Profile::new());
     while session.last.as_ref().is_none_or(|picture| picture.ticks < play.ticks) && session.step()? {
-        if session.frames % TRACED < 2 {
+        let phase = session.frames % TRACED;
+        if phase < 2 {
             std::mem::swap(&mut idle, session.machine.recorder());
         }
+        // A traced frame has as many ticks as on a board, so time slows down a frame before it.
+        session.machine.time_lapse = if phase == 0 || phase == TRACED - 1 { 1 } else { play.time_lapse };
     }
     let recorder = idle.or(session.machine.recorder().take()).context("there is no trace")?;
     let profile = session.machine.profile.context("there is no profile")?;
