@@ -42,6 +42,7 @@ pub use frame::Frame;
 pub use game::Game;
 pub use list::{FrameList, Stats};
 pub use objects::{DrawState, Instance, MovingLight};
+pub use plan::{Plan, Usage};
 pub use postern_core::cell::CellId;
 pub use postern_core::glam::{self, Affine3A, Quat, Vec3};
 pub use postern_core::model::*;

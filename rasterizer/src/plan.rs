@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use crate::FrameList;
 use crate::record::{self, STRIP_ROWS, STRIPS};
 
 /// All of a list.
@@ -12,10 +13,30 @@ const FULL: u32 = 1 << 12;
 /// What a list spends on the records that reach down into it from the one above.
 const SHARED: u32 = FULL / 10;
 
-/// For each step of rows, the share of a list that it took when it was last drawn.
+/// Remembers how much of a [`FrameList`] each part of the last picture took, and so how many rows to ask the next for.
+///
+/// A [`Renderer`](crate::Renderer) has one. It is for programs that build their own lists.
+#[derive(Clone, Debug, Default)]
 pub struct Plan([u16; STRIPS]);
 
+/// Where one list's words went. Finding it reads the whole list, so a [`Plan`] that cores share need not be held then.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    rows: Range<u16>,
+    shares: Plan,
+}
+
+impl Usage {
+    /// That of `list`.
+    pub fn of(list: &FrameList) -> Self {
+        let mut shares = Plan::new();
+        list.report_to(&mut shares);
+        Self { rows: list.rows(), shares }
+    }
+}
+
 impl Plan {
+    /// A plan that begins by asking for whole pictures.
     pub const fn new() -> Self {
         Self([0; STRIPS])
     }
@@ -40,11 +61,18 @@ impl Plan {
         top..((first + count) * usize::from(step)).min(height.into()) as u16
     }
 
+    /// Learns from a list of a picture `height` rows high.
+    pub fn learn(&mut self, usage: &Usage, height: u16) {
+        let steps = steps_of(usage.rows.clone(), height);
+        if let Some((shares, found)) = self.0.get_mut(steps.clone()).zip(usage.shares.0.get(steps)) {
+            shares.copy_from_slice(found);
+        }
+    }
+
     /// Notes that the `records` of `rows` took `load` 256ths of a list.
-    pub fn note(&mut self, rows: Range<u16>, height: u16, records: &[u32], load: u32) {
+    pub(crate) fn note(&mut self, rows: Range<u16>, height: u16, records: &[u32], load: u32) {
         let step = step_rows(height);
-        let steps = usize::from(rows.start / step)..usize::from(rows.end.div_ceil(step));
-        let Some(shares) = self.0.get_mut(steps) else { return };
+        let Some(shares) = self.0.get_mut(steps_of(rows.clone(), height)) else { return };
         shares.fill(0);
         if rows.len() == height.into() && load < 224 {
             return;
@@ -58,6 +86,11 @@ impl Plan {
             }
         }
     }
+}
+
+fn steps_of(rows: Range<u16>, height: u16) -> Range<usize> {
+    let step = step_rows(height);
+    usize::from(rows.start / step)..usize::from(rows.end.div_ceil(step))
 }
 
 fn step_rows(height: u16) -> u16 {

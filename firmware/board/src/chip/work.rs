@@ -4,7 +4,7 @@ use core::cell::{RefCell, UnsafeCell};
 use core::ops::Range;
 
 use critical_section::Mutex;
-use postern::{Band, Frame, FrameList, Game};
+use postern::{Band, Frame, FrameList, Game, Usage};
 
 use super::config::hal::pac::interrupt;
 use super::config::{BAND_ROWS, BUFFERS, LIST_WORDS, SETTINGS};
@@ -124,8 +124,8 @@ impl<G: Game<'static> + Clone> Stage<G> {
         let (words, scratch) = unsafe { (&mut *WORDS[index].0.get(), &mut *DEPTH[core].0.get()) };
         let list = FrameList::build_with_scratch(words, scratch, &SETTINGS, rows, |frame| game_draw(&slot.game, frame));
         let list = slot.list.insert(list);
-        let (end, load, is_animated) = (list.rows().end, list.load(), list.stats().animated);
-        report(|schedule| schedule.built(index, end, load, is_animated));
+        let (end, usage, is_animated) = (list.rows().end, Usage::of(list), list.stats().animated);
+        report(|schedule| schedule.built(index, end, &usage, is_animated));
     }
 
     #[inline(never)]

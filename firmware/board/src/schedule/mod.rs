@@ -14,6 +14,7 @@ mod tests;
 
 use core::ops::Range;
 
+use postern::Usage;
 use strips::Strips;
 
 pub const SLOTS: usize = 2;
@@ -147,10 +148,10 @@ impl<const BUFFERS: usize> Schedule<BUFFERS> {
         self.filling = 1 - slot;
     }
 
-    /// Ends a [`Job::Build`], whose list reaches down to `end` and is `load` 256ths full.
-    pub fn built(&mut self, slot: usize, end: u16, load: u32, is_animated: bool) {
+    /// Ends a [`Job::Build`], whose list reaches down to `end`.
+    pub fn built(&mut self, slot: usize, end: u16, usage: &Usage, is_animated: bool) {
         let slot = &mut self.slots[slot];
-        self.strips.listed(slot.row..slot.strip_end, end, load, is_animated);
+        self.strips.listed(slot.row..end, usage, is_animated);
         (slot.state, slot.list_end) = (State::Listed, end);
     }
 

@@ -2,14 +2,20 @@ extern crate std;
 
 use std::vec::Vec;
 
+use postern::{FrameList, Settings, Vec3};
+
 use super::*;
 
 const HEIGHT: u16 = 61;
+/// Enough to fill two or three lists.
+const SPECKS: u32 = 250;
 
 /// Two cores and DMA, which finish their work in a random order.
 struct Machine {
     schedule: Schedule<3>,
     random: fastrand::Rng,
+    /// What lists may report.
+    usages: [Usage; 4],
     jobs: [Option<Job>; 2],
     sending: Option<usize>,
     clock: u32,
@@ -25,8 +31,20 @@ impl Machine {
     fn new(seed: u64) -> Self {
         let (schedule, random) = (Schedule::new(HEIGHT, 8), fastrand::Rng::with_seed(seed));
         let (jobs, panel) = ([None, None], Vec::new());
-        let mut machine =
-            Self { schedule, random, jobs, sending: None, clock: 0, ticks: 0, slots: [0; 2], buffers: [0; 3], panel };
+        let usages = [(0, 0), (SPECKS, 0), (SPECKS, 24), (SPECKS, 32)]
+            .map(|(specks, top)| list_of_specks(specks, HEIGHT, top..HEIGHT).1);
+        let mut machine = Self {
+            schedule,
+            random,
+            usages,
+            jobs,
+            sending: None,
+            clock: 0,
+            ticks: 0,
+            slots: [0; 2],
+            buffers: [0; 3],
+            panel,
+        };
         machine.clock = u32::MAX - 50;
         machine.schedule.start(machine.clock);
         machine
@@ -62,7 +80,7 @@ impl Machine {
             Job::Build { slot, rows } => {
                 let end = if self.random.u8(..6) == 0 { self.random.u16(rows.clone()) + 1 } else { rows.end };
                 let animated = animated && rows.start == 0;
-                self.schedule.built(slot, end, self.random.u32(..256), animated);
+                self.schedule.built(slot, end, &self.usages[self.random.usize(..self.usages.len())], animated);
             }
             Job::Draw { slot, rows, buffer } => {
                 assert_ne!(self.sending, Some(buffer));
@@ -115,17 +133,33 @@ fn a_still_game_is_drawn_only_while_something_in_view_is_animated() {
 #[test]
 fn strips_learn_where_a_picture_is_busy_and_stop_overflowing() {
     let mut strips = Strips::new(240);
-    let mut cut = |horizon: u32| {
+    let mut cut = |specks| {
         let (mut lists, mut overflows) = (0, 0);
         while let Some(rows) = strips.next(lists == 0) {
-            let words: u32 = rows.clone().map(|row| if (96..128).contains(&row) { horizon } else { 10 }).sum();
-            let end = if words > 6000 { rows.start + 1 } else { rows.end };
-            (lists, overflows) = (lists + 1, overflows + u32::from(end != rows.end));
-            strips.listed(rows, end, words * 256 / 6000, false);
+            let mut top = rows.start;
+            while top < rows.end {
+                let (end, usage) = list_of_specks(specks, 240, top..rows.end);
+                (lists, overflows) = (lists + 1, overflows + u32::from(end != rows.end));
+                strips.listed(top..end, &usage, false);
+                top = end;
+            }
         }
         (lists, overflows)
     };
-    let (lists, overflows) = (0..20).map(|_| cut(300)).last().unwrap();
+    assert!(cut(SPECKS).1 > 0, "the picture should not fit in one list");
+    let (lists, overflows) = (0..20).map(|_| cut(SPECKS)).last().unwrap();
     assert!(lists <= 4 && overflows == 0, "{lists} lists, {overflows} overflows");
     assert_eq!((0..3).map(|_| cut(10)).last(), Some((1, 0)));
+}
+
+/// Lists `rows` of a picture with `count` specks near the horizon. Gives where the list ends.
+fn list_of_specks(count: u32, height: u16, rows: Range<u16>) -> (u16, Usage) {
+    let (mut words, mut random) = ([0; 3000], fastrand::Rng::with_seed(1));
+    let list = FrameList::build(&mut words, &Settings::new(320, height), rows, |frame| {
+        frame.look(frame.viewpoint());
+        for _ in 0..count {
+            frame.particle(Vec3::new(10.0, 10.0 * random.f32() - 5.0, 3.0 * random.f32() - 1.5).into(), 0.05, 0xffff);
+        }
+    });
+    (list.rows().end, Usage::of(&list))
 }
