@@ -91,14 +91,14 @@ impl<'s, 'a> FrameList<'s, 'a> {
         if is_possible {
             draw(&mut frame);
         }
-        let (picture, mut stats, state) = frame.0.finish();
+        let (mut stats, state) = frame.0.finish();
         stats.dropped += u32::from(!is_possible && rows.start < end);
-        let stencil_load = frame.0.stencil_load;
+        let Builder { stencil_load, stage, .. } = frame.0;
         let words = build::divide(storage).1;
         let load = stencil_load.max(((stats.words as usize) << 8) / words.len().max(1)) as u32;
         let (records, order) = state.contents(words);
         let solids = &records[..state.solids_end.max(state.openings_end)];
-        Self { picture: Picture { records, solids, order, ..picture }, stats, load }
+        Self { picture: Picture { records, solids, order, area: state.area, stage }, stats, load }
     }
 
     /// The rows that it covers.

@@ -26,7 +26,6 @@ use postern_core::{Level, Viewpoint};
 
 use self::arena::{Arena, ArenaState};
 use self::lights::Lamps;
-use crate::draw::Picture;
 use crate::screen::{Rect, Screen};
 use crate::stage::Stage;
 use crate::{MovingLight, Settings, Stats};
@@ -105,14 +104,13 @@ impl<'s, 'a> Builder<'s, 'a> {
         }
     }
 
-    /// Puts the drawing order after the records. The picture comes without either, so that it borrows no scratch.
+    /// Puts the drawing order after the records.
     #[inline(always)]
-    pub fn finish(&mut self) -> (Picture<'static, 'a>, Stats, ArenaState) {
+    pub fn finish(&mut self) -> (Stats, ArenaState) {
         let (state, painter) = (self.arena.state, self.stage.settings.painter);
         let words = self.stats.words.max(self.arena.demand() as u32);
         self.arena.finish(|offset, head, rest, triangle| object::order_of(painter, offset, head, rest, triangle));
-        let picture = Picture { records: &[], solids: &[], order: &[], area: state.area, stage: self.stage.clone() };
-        (picture, Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats }, state)
+        (Stats { polygons: state.polygons, dropped: state.dropped, words, ..self.stats }, state)
     }
 }
 

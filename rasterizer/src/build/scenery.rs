@@ -26,7 +26,7 @@ impl<'a> Builder<'_, 'a> {
             self.arena.state.dropped += 1;
             return;
         };
-        self.level = Some((*level, movers.clone()));
+        self.keep_level(level, movers);
         (self.stage.fog, self.stage.background) = (Fog::of(level.info()), level.info().fog_colour);
         self.stage.climb = self.screen.sky_rays([0, 0, 1 << 14]);
         self.narrow();
@@ -62,6 +62,12 @@ impl<'a> Builder<'_, 'a> {
         (self.stats.words, self.arena.state) = (if lent > 0 { arena.demand() + lent } else { 0 } as u32, arena.state);
         self.stats.animated |= listing.is_animated;
         self.stencil_load = listing.load;
+    }
+
+    /// Apart, so that the copy passes over the stack only briefly.
+    #[inline(never)]
+    fn keep_level(&mut self, level: &Level<'a>, movers: &Movers) {
+        self.level = Some((*level, movers.clone()));
     }
 
     /// Leaves out of view all that misses the list's rows.
