@@ -29,7 +29,7 @@ mod this_chip {
     pub const LIST_WORDS: usize = 10_240;
     pub const BAND_ROWS: u16 = 16;
     pub const BUFFERS: usize = 6;
-    pub const SECTION_WORDS: usize = 26 << 10;
+    pub const SECTION_WORDS: usize = 27 << 10;
 
     /// Tells the boot ROM that this is a program for the Arm cores.
     #[unsafe(link_section = ".start_block")]
