@@ -10,9 +10,9 @@ const GAME: &str = "postern_demo";
 pub fn of(symbol: &str) -> String {
     let Ok(path) = rustc_demangle::try_demangle(symbol) else { return symbol.into() };
     let path = format!("{path:#}");
-    // The first tags tell a function from its closures.
+    // The first tags tell a function from its closures. In a cold function's section, `unlikely.` comes before them.
     let (tags, mut rest) = symbol.split_at(4);
-    let mut pattern = format!("{tags}*");
+    let mut pattern = format!("*{tags}*");
     let paths = path.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
     for name in paths.filter(|path| !path.starts_with(GAME)).flat_map(|path| path.split("::")) {
         let name = format!("{}{}{name}", name.len(), if name.starts_with('_') { "_" } else { "" });
@@ -48,8 +48,9 @@ mod tests {
         let demo =
             "_RNvMs0_NtNtCs1a_13postern_board4chip4workINtB5_5StageNtCs2b_12postern_demo7CottageE4drawCs3c_5image";
         let other = "_RNvMs1_NtNtCs9xyz_13postern_board4chip4workINtB5_5StageNtCs8_4mine4GameE4drawCs8_4mine.llvm.7";
-        assert_eq!(of(demo), "_RNv*13postern_board*4chip*4work*5Stage*4draw*");
+        assert_eq!(of(demo), "*_RNv*13postern_board*4chip*4work*5Stage*4draw*");
         assert!(matches(&of(demo), other) && !is_of_game(demo));
+        assert!(matches(&of(demo), &format!("unlikely.{demo}")));
         assert!(!matches(&of(demo), &demo.replace("4draw", "5paint")));
         assert!(is_of_game("_RNvCs2b_12postern_demo4tick"));
     }
