@@ -139,3 +139,45 @@ impl Reach {
         Self { touched: touched & (last - 1) | if touched >= last { last } else { 0 }, whole: whole & in_row }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reach_tells_which_patches_are_touched_and_which_are_whole() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut wholes = 0;
+        for _ in 0..5000 {
+            let (left, width_bits, count) = (random.i32(0..100), random.u32(4..7), random.i32(1..=8));
+            let (mut start, mut end) = (random.i32(0..150), random.i32(200..400));
+            let mut spans = heapless::Vec::<Span, 16>::new();
+            for row in 0..8 {
+                if row > 0 && random.u8(..) < 8 {
+                    continue;
+                }
+                (start, end) = ((start + random.i32(-3..=3)).max(0), end + random.i32(-3..=3));
+                let gap = random.i32(start + 1..end - 1);
+                if random.u8(..) > 30 {
+                    spans.extend([Span::new(row, start, end)]);
+                } else {
+                    spans.extend([Span::new(row, start, gap), Span::new(row, gap + 1, end)]);
+                }
+            }
+            let reach = Reach::of(&spans, left, width_bits, count);
+            let patch_of = |column: i32| ((column - left) >> width_bits).clamp(0, count - 1);
+            for patch in 0..count {
+                let is_touched =
+                    spans.iter().any(|it| (patch_of(it.start())..=patch_of(it.end() - 1)).contains(&patch));
+                assert_eq!(reach.touched >> patch & 1 != 0, is_touched);
+                let [first, past] = [patch, patch + 1].map(|patch| left + (patch << width_bits));
+                let is_covered =
+                    |row| spans.iter().any(|it| it.row() == row && it.start() <= first && it.end() >= past);
+                let is_whole = (0..=spans[spans.len() - 1].row()).all(is_covered);
+                assert_eq!(reach.whole >> patch & 1 != 0, is_whole);
+                wholes += u32::from(is_whole);
+            }
+        }
+        assert!(wholes > 1000);
+    }
+}

@@ -143,3 +143,33 @@ impl Tint {
 pub fn tint_of(colour: u16, light: i32) -> [i32; 3] {
     crate::rgb888(colour).map(|channel| ((i32::from(channel) + 1) * light) >> 8)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn channels(pixel: u16) -> [u32; 3] {
+        [pixel >> 11, pixel >> 5 & 63, pixel & 31].map(u32::from)
+    }
+
+    /// `amount` 32nds of `other` and the rest of `one`, to the nearest.
+    fn mixed(one: u16, other: u16, amount: u32) -> [u32; 3] {
+        core::array::from_fn(|at| (channels(one)[at] * (32 - amount) + channels(other)[at] * amount + 16) / 32)
+    }
+
+    #[test]
+    fn fog_and_blending_mix_each_channel_to_the_nearest() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let (colour, amount, start) = (random.u16(..), random.u32(..=32), random.usize(..4));
+            let clear: [u16; 9] = core::array::from_fn(|_| random.u16(..));
+            let (mut covered, places) = (clear, start..random.usize(start..=9));
+            Haze::new(colour, amount).cover(&mut covered[places.clone()]);
+            for (place, pixel) in clear.into_iter().enumerate() {
+                assert_eq!(channels(blend(pixel, colour)), mixed(pixel, colour, 16));
+                assert_eq!(channels(Haze::new(colour, amount).over(pixel)), mixed(pixel, colour, amount));
+                assert_eq!(channels(covered[place]), mixed(pixel, colour, amount * u32::from(places.contains(&place))));
+            }
+        }
+    }
+}

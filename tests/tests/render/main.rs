@@ -5,3 +5,4 @@ mod objects;
 mod portals;
 mod raster;
 mod scenes;
+mod splitting;

@@ -1,10 +1,10 @@
-//! Clipping, the fill rule, perspective, and pictures of any size.
+//! Clipping, the fill rule and perspective.
 
-use postern::{Settings, Shading, Subject, Vec3, Viewpoint};
+use postern::{Settings, Subject, Vec3, Viewpoint};
 use postern_bake::Kind;
-use postern_tests::shot::{Camera, Shot, looking, random_pose};
+use postern_tests::shot::{Camera, Shot, looking};
 
-use crate::scenes::{HOUSE, bake_obj, furnished};
+use crate::scenes::{HOUSE, bake_obj};
 
 /// Where the ray through a place on the picture meets the plane through the origin with this `normal`, and its depth.
 fn strike(shot: &Shot, viewpoint: &Viewpoint, normal: Vec3, x: f32, y: f32) -> Option<(Vec3, f32)> {
@@ -96,42 +96,6 @@ fn an_eye_a_centimetre_from_a_wall_sees_only_the_wall() {
         let shot = Camera::new(64, 48).level(&HOUSE, looking(Vec3::new(25.99, 4.0, 2.0), heading, 10.0));
         assert!(shot.shown().all(|sample| sample.depth < 0.03), "{heading}°");
     }
-}
-
-#[test]
-fn the_picture_is_the_same_however_it_is_split_and_whichever_loops_draw_it() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for round in 0..48 {
-        let (width, height) = [(333, 217), (1, 1), (160, 121), (7, 300), (700, 30), (64, 48)][round % 6];
-        let shading = [Shading::Lit, Shading::Lit, Shading::Textured, Shading::Gouraud, Shading::Flat][round % 5];
-        let viewpoint = random_pose(&HOUSE, &mut random);
-        let settings = Settings { shading, ..Settings::new(width, height) };
-        for camera in (Camera { settings, words: 1 << 16, band_rows: 400, probed: true }).both_modes() {
-            let whole = camera.shoot(|frame| furnished(frame, viewpoint));
-            assert!(!whole.pixels.contains(&Shot::UNDRAWN));
-            for (words, band_rows) in [(1 << 16, 400), (6000, 7), (3000, 1)] {
-                let split = Camera { words, band_rows, ..camera.unprobed() }.shoot(|frame| furnished(frame, viewpoint));
-                assert_eq!(
-                    (split.differences(&whole), split.stats.dropped),
-                    (0, 0),
-                    "round {round}: {words} words, {:?}",
-                    camera.settings
-                );
-            }
-        }
-    }
-}
-
-#[test]
-fn a_list_too_small_for_one_row_keeps_the_nearest_and_counts_the_rest() {
-    let (viewpoint, camera) = (looking(Vec3::new(0.9, 1.0, 1.7), 15.0, 0.0), Camera::new(160, 120));
-    let (whole, cramped) = (camera.level(&HOUSE, viewpoint), Camera { words: 120, ..camera }.level(&HOUSE, viewpoint));
-    assert!(cramped.stats.dropped > 0);
-    let pairs = || whole.shown().zip(cramped.shown());
-    assert!(pairs().all(|(right, drawn)| drawn.subject == right.subject
-        || drawn.subject == Subject::Nothing
-        || right.depth < drawn.depth));
-    assert!(pairs().filter(|(right, _)| right.depth < 1.5).all(|(right, drawn)| drawn == right));
 }
 
 #[test]

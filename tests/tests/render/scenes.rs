@@ -11,7 +11,8 @@ use postern_tests::maps::{self, Brush, Map};
 pub fn bake_obj(text: &str, kind: Kind) -> Baked<'static> {
     let folder = tempfile::tempdir().unwrap();
     chequers().save(folder.path().join("squares.png")).unwrap();
-    std::fs::write(folder.path().join("it.mtl"), "newmtl squares\nKd 1 1 1\nmap_Kd squares.png\n").unwrap();
+    let materials = "newmtl squares\nKd 1 1 1\nmap_Kd squares.png\nnewmtl glass\nKd 1 1 1\nd 0.5\nmap_Kd squares.png\n";
+    std::fs::write(folder.path().join("it.mtl"), materials).unwrap();
     std::fs::write(folder.path().join("it.obj"), format!("mtllib it.mtl\nusemtl squares\n{text}")).unwrap();
     let options = Options { kind: Some(kind), up: Up::Z, ..Options::default() };
     maps::open(&postern_bake::bake(&folder.path().join("it.obj"), &options, &|_, _| {}).unwrap().bytes)
@@ -23,20 +24,24 @@ pub fn chequers() -> RgbaImage {
 }
 
 /// A textured ball of radius 0.5, with 192 triangles.
-pub static BALL: LazyLock<Model<'static>> = LazyLock::new(|| {
-    let mut text = String::new();
+pub static BALL: LazyLock<Model<'static>> = LazyLock::new(|| ball("squares", |_| Vec3::ONE));
+
+fn ball(material: &str, colour_at: fn(Vec3) -> Vec3) -> Model<'static> {
+    let mut text = format!("usemtl {material}\n");
     for (ring, side) in (0..=8).flat_map(|ring| (0..=12).map(move |side| (ring, side))) {
         let turn = Affine3A::from_rotation_z(side as f32 * 30f32.to_radians())
             * Affine3A::from_rotation_y(ring as f32 * 22.5f32.to_radians());
-        let Vec3 { x, y, z } = turn.transform_point3(Vec3::Z * 0.5);
-        text += &format!("v {x:.4} {y:.4} {z:.4}\nvt {} {}\n", side as f32 / 6.0, ring as f32 / 4.0);
+        let point @ Vec3 { x, y, z } = turn.transform_point3(Vec3::Z * 0.5);
+        let [red, green, blue] = colour_at(point).to_array();
+        text += &format!("v {x:.4} {y:.4} {z:.4} {red:.3} {green:.3} {blue:.3}\n");
+        text += &format!("vt {} {}\n", side as f32 / 6.0, ring as f32 / 4.0);
         if ring > 0 && side > 0 {
             let last = ring * 13 + side + 1;
             text += &format!("f {0}/{0} {1}/{1} {2}/{2} {3}/{3}\n", last - 14, last - 1, last, last - 13);
         }
     }
     bake_obj(&text, Kind::Model).model_at(0).unwrap()
-});
+}
 
 /// Three lit rooms in a row along X, each 8 m square. Two windows join the first two, and a door the last two. The
 /// first has pillars, a ramp, a fence, a pool and a sky light.
@@ -84,4 +89,25 @@ pub fn furnished(frame: &mut Frame<'_, 'static>, viewpoint: Viewpoint) {
     }
     frame.particle(Vec3::new(5.0, 5.0, 2.0).into(), 0.2, 0xffe0);
     frame.line(Vec3::new(1.0, 1.0, 3.0).into(), Vec3::new(14.0, 7.0, 1.5).into(), 0x07ff);
+}
+
+/// A foggy hall, with a stippled sheet and a blended one.
+pub static MISTY_HALL: LazyLock<Level<'static>> = LazyLock::new(|| {
+    let sheet = |x| [Brush::block([x, 64, 0], [x + 2, 192, 96], "sheet")];
+    let mut map = Map::new();
+    map.room([0, 0, 0], [512, 256, 128]).point("light", [256, 128, 100], &[("light", "300")]);
+    map.entity("func_illusionary", &[("alpha", "0.5")], sheet(190));
+    map.entity("func_illusionary", &[("alpha", "0.5"), ("_stipple", "1")], sheet(320));
+    map.key("_fog", "2 12").key("_fog_color", "120 160 200").start([256, 128, 0], 0).level()
+});
+
+/// The hall, with balls whose pixels are mixed too: one of many hues, and one of glass.
+pub fn misty(frame: &mut Frame<'_, 'static>, viewpoint: Viewpoint) {
+    static BALLS: LazyLock<[Model<'static>; 3]> =
+        LazyLock::new(|| [*BALL, ball("squares", |point| point + 0.5), ball("glass", |_| Vec3::ONE)]);
+    frame.look(viewpoint);
+    frame.level(&MISTY_HALL, &Movers::new(&MISTY_HALL));
+    for (place, ball) in BALLS.iter().cycle().take(18).enumerate() {
+        frame.model(ball, &Instance::at(Vec3::new(1.0 + place as f32 * 0.8, 1.0 + (place % 4) as f32 * 2.0, 1.2)));
+    }
 }
