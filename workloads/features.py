@@ -151,7 +151,7 @@ def main() -> None:
     room(folder / "sky", AT_WALL, east="sky")
     room(folder / "stipple", AT_WALL, more=entity("func_illusionary", sheet("brick"), alpha="0.5", _stipple="1"))
     room(folder / "blend", AT_WALL, more=entity("func_illusionary", sheet("brick"), alpha="0.5"))
-    room(folder / "fog", AT_WALL, _fog="1 8", _fog_color="150 170 200")
+    room(folder / "fog", AT_WALL, _fog="32 256", _fog_color="150 170 200")
     room(folder / "room", AT_FLOOR, _models="bush.png")
     tinted_wall(folder / "tint")
     terrain(folder / "terrain")

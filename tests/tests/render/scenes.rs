@@ -98,7 +98,7 @@ pub static MISTY_HALL: LazyLock<Level<'static>> = LazyLock::new(|| {
     map.room([0, 0, 0], [512, 256, 128]).point("light", [256, 128, 100], &[("light", "300")]);
     map.entity("func_illusionary", &[("alpha", "0.5")], sheet(190));
     map.entity("func_illusionary", &[("alpha", "0.5"), ("_stipple", "1")], sheet(320));
-    map.key("_fog", "2 12").key("_fog_color", "120 160 200").start([256, 128, 0], 0).level()
+    map.key("_fog", "64 384").key("_fog_color", "120 160 200").start([256, 128, 0], 0).level()
 });
 
 /// The hall, with balls whose pixels are mixed too: one of many hues, and one of glass.
