@@ -89,7 +89,10 @@ impl Chip {
 
     /// Bytes of RAM that the firmware leaves to a game, at least, whatever the level.
     pub const fn ram_for_game(self) -> u32 {
-        100 << 10
+        match self {
+            Self::Rp2040 => 100 << 10,
+            Self::Rp2350 => 128 << 10,
+        }
     }
 
     /// The number that marks a UF2 as being for this chip.

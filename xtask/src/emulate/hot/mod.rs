@@ -98,14 +98,14 @@ fn candidates(functions: &[Function]) -> Result<Vec<Candidate>> {
     let common = common_script()?;
     let is_left_out = |symbol: &str| {
         pattern::is_of_game(symbol)
-            || ["Thunk", "_rphal", "idiv"].iter().any(|part| symbol.contains(part))
+            || ["_rphal", "idiv"].iter().any(|part| symbol.contains(part))
             || pattern::all_in(&common).any(|listed| pattern::matches(listed, symbol))
     };
     let patterns = BTreeSet::from_iter(functions.iter().map(|function| pattern::of(&function.symbol)));
     let mut candidates = Vec::from_iter(patterns.into_iter().filter_map(|pattern| {
         let alike = functions.iter().filter(|function| pattern::matches(&pattern, &function.symbol));
-        let bytes = alike.map(|it| (!is_left_out(&it.symbol)).then_some(it.size + OVERHEAD)).sum::<Option<_>>()?;
-        Some(Candidate { pattern, bytes, calls: 0.0 })
+        let bytes = alike.map(|it| (!is_left_out(&it.symbol)).then_some(it.size + OVERHEAD)).sum::<Option<usize>>()?;
+        (bytes > 0).then_some(Candidate { pattern, bytes, calls: 0.0 })
     }));
     candidates.sort_by_key(|candidate| candidate.pattern.len());
     Ok(candidates)

@@ -29,9 +29,14 @@ pub fn is_of_game(symbol: &str) -> bool {
     path.contains(GAME) && !path.starts_with("<postern_board::chip::work::Stage<")
 }
 
+/// Whether the linker finds `symbol` by `pattern`. A veneer bears the name of its function, but is not placed by it.
 pub fn matches(pattern: &str, symbol: &str) -> bool {
+    !symbol.starts_with("__Thumb") && fits(pattern, symbol)
+}
+
+fn fits(pattern: &str, symbol: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == symbol };
-    symbol.strip_prefix(start).is_some_and(|after| (0..=after.len()).any(|skip| matches(rest, &after[skip..])))
+    symbol.strip_prefix(start).is_some_and(|after| (0..=after.len()).any(|skip| fits(rest, &after[skip..])))
 }
 
 /// The patterns for functions in a linker script.
@@ -42,6 +47,13 @@ pub fn all_in(script: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_veneer_is_not_taken_for_its_function() {
+        let symbol = "_RNvNtCsdW8QzhlylRQ_7postern4clip4clip";
+        assert!(matches(&of(symbol), symbol));
+        assert!(!matches(&of(symbol), &format!("__Thumbv7ABSLongThunk_{symbol}")));
+    }
 
     #[test]
     fn a_pattern_outlives_hashes_and_the_name_of_the_game() {
