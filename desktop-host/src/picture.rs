@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 /// The pixels in a strip. A board's whole picture is one strip.
 const STRIP_PIXELS: usize = 320 * 240;
-/// A list about as long as a Pico 2 has, and the width that it suits.
+/// A list that holds most pictures whole, and the width that it suits.
 const PRESET_WORDS: usize = 3 * FrameList::WORDS;
 const PRESET_WIDTH: usize = 320;
 /// How much more storage a list gets when portals do not cull.
